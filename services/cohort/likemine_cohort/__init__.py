@@ -1,0 +1,1 @@
+"""The cohort service: cohorts, outcomes and write-back."""

@@ -1,0 +1,1 @@
+"""The embedding service: encodes concept names and adds vectors to snapshots."""

@@ -1,0 +1,1 @@
+"""The extraction service: reads a source and writes snapshots."""

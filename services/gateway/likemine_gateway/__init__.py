@@ -1,0 +1,1 @@
+"""The HTTP gateway: permissions, privacy tiers and web pages."""

@@ -1,0 +1,1 @@
+"""The scoring service: searches snapshots and explains the scores."""

@@ -1,0 +1,1 @@
+"""What Likemine's services share, and the Python client."""
