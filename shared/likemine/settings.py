@@ -1,0 +1,28 @@
+"""Settings, each read from the `LIKEMINE_*` variable of its name."""
+
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LIKEMINE_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("likemine"))
+    database_url: SecretStr | None = None  # Without one, SQLite in `home`.
+    redis_url: SecretStr = SecretStr("redis://127.0.0.1:6379/0")
+
+    host: str = "127.0.0.1"
+    port: int = 8000
+    wait_seconds: NonNegativeFloat = 10  # How long a request waits for its job before it answers 202.
+
+    cache_seconds: NonNegativeFloat = 3600
+    job_retention_hours: PositiveFloat = 24
+    lease_seconds: PositiveFloat = 10
+    max_attempts: PositiveInt = 3
+    stale_after_days: PositiveFloat = 7
+
+    first_cohort_id: PositiveInt = 2_000_000_000  # Far above ATLAS's ids, and inside a 32-bit column.
+    death_grace_days: int = Field(60, ge=0)

@@ -1,0 +1,95 @@
+"""The dimensions that are not concept sets."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from likemine.api.sources import LabStatistics
+from likemine.arrays import Floats, Ints, Ragged
+from likemine.significance import PATHOGENIC
+from likemine.snapshot.columns import Columns
+from likemine.snapshot.sets import TermSets
+from likemine.snapshot.texts import Texts
+
+UNKNOWN_AGE = -1
+Z_LIMIT = 5.0
+Z_STEPS = 25  # Steps per unit of z in the coarse lab columns: ±5 fits a signed byte.
+NO_LAB = -128
+TIERS = PATHOGENIC
+
+
+class Demographics(NamedTuple):
+    """Few combinations exist, so each row points to its group, and the other arrays have one entry per group."""
+
+    group: NDArray[np.int32]
+    age: NDArray[np.int64]  # Years, or UNKNOWN_AGE.
+    gender: NDArray[np.int64]  # A concept id; 0 is unknown.
+    race: NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Labs:
+    """A "slot" is a test's position in the panel."""
+
+    columns: Columns
+    panel: list[LabStatistics]
+
+    @cached_property
+    def slots(self) -> Ragged:
+        """For each row, the slots in which it has a value, ascending."""
+        return self.columns.ragged("measurements.slots")
+
+    @property
+    def values(self) -> NDArray[np.float64]:
+        """The latest raw values, beside `slots.values`."""
+        return self.columns.array("measurements.values")
+
+    @property
+    def coarse(self) -> NDArray[np.int8]:
+        """[segment, slot, person]: z × Z_STEPS, rounded, or NO_LAB. Enough to bound everybody's score quickly."""
+        return self.columns.array("measurements.coarse")
+
+    @cached_property
+    def scale(self) -> "LabScale":
+        return LabScale.of(self.panel)
+
+
+class LabScale(NamedTuple):
+    means: Floats
+    deviations: Floats
+
+    @classmethod
+    def of(cls, panel: list[LabStatistics]) -> "LabScale":
+        return cls(np.array([test.mean for test in panel]), np.array([test.sd for test in panel]))
+
+    def z_scores(self, slots: Ints, values: Floats) -> Floats:
+        with np.errstate(over="ignore"):  # An absurd value overflows to infinity, which clips like any outlier.
+            return np.clip((values - self.means[slots]) / self.deviations[slots], -Z_LIMIT, Z_LIMIT)
+
+
+class Genomics(TermSets):
+    """A gene at tier t is recorded as term `gene * TIERS + t - 1`, and rolls up to its t lowest terms.
+
+    The Jaccard index of two such sets is then Σ min(tier) / Σ max(tier), so genes need no scorer of their own.
+    """
+
+    @cached_property
+    def symbols(self) -> Texts:
+        """Upper-case gene symbols, sorted; a "gene" is a position here."""
+        return self._columns.texts("genomics.symbols")
+
+    @cached_property
+    def change_names(self) -> Texts:
+        """Protein changes, sorted, each as `GENE p.V600E`."""
+        return self._columns.texts("genomics.change_names")
+
+    @cached_property
+    def changes(self) -> Ragged:
+        """For each row, its positions in `change_names`."""
+        return self._columns.ragged("genomics.changes")
+
+    def tiers_of(self, row: int) -> dict[str, int]:
+        return {self.symbols[term // TIERS]: term % TIERS + 1 for term in self.recorded.row(row).tolist()}
