@@ -1,0 +1,23 @@
+"""Which model the embedding service uses."""
+
+from typing import Literal
+
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+Pooling = Literal["cls", "mean"]
+
+
+class ModelSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LIKEMINE_EMBEDDING_", env_ignore_empty=True, frozen=True)
+
+    model: str = Field(
+        default="cambridgeltl/SapBERT-from-PubMedBERT-fulltext",
+        description="A model's name on Hugging Face, or a folder that holds its files.",
+    )
+    revision: str = Field(default="main", description="The branch, tag or commit to fetch from Hugging Face.")
+    pooling: Pooling | None = Field(
+        default=None,
+        description="How token vectors become one. Default: what the model's 1_Pooling/config.json says, else cls.",
+    )
+    onnx_file: str | None = Field(default=None, description="A ready ONNX file of the model, to use as it is.")

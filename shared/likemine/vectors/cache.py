@@ -1,0 +1,52 @@
+"""Every name that a model has encoded, kept across sources and runs."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from uuid import uuid4
+from zipfile import BadZipFile
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from likemine.arrays import Bools, Floats, find
+from likemine.vectors.model import ModelCard
+
+log = logging.getLogger(__name__)
+
+
+class VectorCache:
+    """A folder of small files that never change, so any number of machines can add to it, and a crash loses one."""
+
+    def __init__(self, root: Path, model: ModelCard) -> None:
+        self.folder = root / model.fingerprint
+
+    def add(self, texts: Sequence[str], vectors: Floats) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        draft = self.folder / f"{uuid4().hex}.draft"
+        with draft.open("wb") as file:
+            np.savez(file, keys=_keys(texts), vectors=vectors)
+        draft.rename(draft.with_suffix(".npz"))
+
+    def look_up(self, texts: Sequence[str], width: int) -> tuple[Floats, Bools]:
+        """A row for each text, and which of them were found."""
+        wanted, back = np.unique(_keys(texts), return_inverse=True)
+        vectors, found = np.zeros((len(wanted), width), np.float32), np.zeros(len(wanted), bool)
+        for path in self.folder.glob("*.npz"):
+            if found.all():
+                break
+            try:
+                with path.open("rb") as file, np.load(file) as shard:
+                    places = find(wanted, shard["keys"])
+                    if (hits := places >= 0).any():
+                        vectors[places[hits]] = shard["vectors"][hits]
+                        found[places[hits]] = True
+            except (BadZipFile, EOFError, KeyError, ValueError):
+                log.warning("The cached vectors in %s are damaged and will be encoded again", path)
+                path.unlink(missing_ok=True)
+        return vectors[back], found[back]
+
+
+def _keys(texts: Sequence[str]) -> NDArray[np.bytes_]:
+    return np.array([xxhash.xxh3_128_digest(text.encode()) for text in texts], "S16")
