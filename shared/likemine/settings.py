@@ -1,6 +1,7 @@
 """Settings, each read from the `LIKEMINE_*` variable of its name."""
 
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr
@@ -13,6 +14,8 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("likemine"))
     database_url: SecretStr | None = None  # Without one, SQLite in `home`.
     redis_url: SecretStr = SecretStr("redis://127.0.0.1:6379/0")
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     host: str = "127.0.0.1"
     port: int = 8000

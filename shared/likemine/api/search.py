@@ -164,8 +164,18 @@ class CompareRequest(ScoringOptions):
     """`person_a` is the seed."""
 
     model_config = ConfigDict(
-        json_schema_extra={"examples": [{"source_id": "demo", "person_a": "1", "person_b": "2", "weights": {"drugs": 2}}]}
+        json_schema_extra={
+            "examples": [{"source_id": "demo", "person_a": "1", "person_b": "2", "weights": {"drugs": 2}}]
+        }
     )
 
     person_a: PersonId
     person_b: PersonId
+
+
+class ConceptQuery(Request):
+    source_id: SourceId
+    q: ShortText = Field(description="Words of a name or synonym, in any order, or an id.")
+    feature_set: Name = DEFAULT_FEATURE_SET
+    dimension: DimensionKey | None = None
+    limit: int = Field(20, ge=1, le=200)

@@ -1,0 +1,1 @@
+"""Alembic migrations, numbered in order. `likemine.db.engine` applies them."""

@@ -1,0 +1,76 @@
+"""All that goes through Redis: nudges, word that a job has ended, and workers' heartbeats."""
+
+import logging
+import time
+from collections.abc import Iterable
+
+from celery import Celery
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+
+from likemine.jobs.store import Nudge
+from likemine.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+RUN_JOB = "likemine.run_job"
+ENDED_CHANNEL = "likemine:ended"
+HEARTBEAT_SECONDS = 1.0
+SILENCE_SECONDS = 4.0  # A worker that has been silent this long is taken for dead.
+TIMEOUT_SECONDS = 2.0
+
+
+class Broker:
+    def __init__(self, settings: Settings) -> None:
+        self.url = settings.redis_url.get_secret_value()
+        self.redis = Redis.from_url(
+            self.url, socket_timeout=TIMEOUT_SECONDS, socket_connect_timeout=TIMEOUT_SECONDS, decode_responses=True
+        )
+        self.celery = Celery("likemine", broker=self.url, set_as_current=False)
+        self.celery.conf.update(
+            # The job row does the work of Celery's results, retries and late acknowledgements.
+            task_ignore_result=True,
+            task_publish_retry=False,
+            broker_transport_options={
+                "ack_emulation": False,
+                "max_retries": 0,
+                "socket_connect_timeout": TIMEOUT_SECONDS,
+            },
+            broker_connection_max_retries=None,
+            worker_prefetch_multiplier=1,
+            worker_enable_remote_control=False,
+        )
+
+    def send(self, nudges: Iterable[Nudge]) -> None:
+        """A nudge that cannot be sent is only late: the sweep sends it again."""
+        try:
+            for job_id, queue in nudges:
+                self.celery.send_task(RUN_JOB, [job_id], queue=str(queue), ignore_result=True)
+        except (OperationalError, RedisError):
+            logger.warning("could not reach Redis; the job will be sent again", exc_info=True)
+
+    def announce_end(self, job_id: str) -> None:
+        self.redis.publish(ENDED_CHANNEL, job_id)
+
+    def depth(self, queue: str) -> int:
+        return self.redis.llen(queue)
+
+    def beat(self, queue: str, worker: str) -> None:
+        key = _workers_key(queue)
+        with self.redis.pipeline(transaction=False) as pipeline:
+            pipeline.zadd(key, {worker: time.time()}).zremrangebyscore(key, 0, time.time() - SILENCE_SECONDS).execute()
+
+    def sign_off(self, queue: str, worker: str) -> None:
+        self.redis.zrem(_workers_key(queue), worker)
+
+    def live_workers(self, queue: str) -> int:
+        """Counted by heartbeat, since Celery's ping takes a busy worker for dead. Without Redis, none can be reached."""
+        try:
+            return self.redis.zcount(_workers_key(queue), time.time() - SILENCE_SECONDS, "+inf")
+        except RedisError:
+            logger.warning("could not reach Redis", exc_info=True)
+            return 0
+
+
+def _workers_key(queue: str) -> str:
+    return f"likemine:workers:{queue}"
