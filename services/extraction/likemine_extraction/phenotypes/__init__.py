@@ -1,0 +1,1 @@
+"""Phenotype sources: disease catalogues, phenopackets and association tables."""

@@ -1,0 +1,1 @@
+"""Semantic similarity over any hierarchy, OMOP's or an OBO ontology's."""
