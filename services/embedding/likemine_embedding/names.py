@@ -1,7 +1,8 @@
 """Vectors for concept names, each encoded once."""
 
 from collections.abc import Callable, Sequence
-from itertools import compress
+
+import numpy as np
 
 from likemine.arrays import Floats
 from likemine.vectors.cache import VectorCache
@@ -9,21 +10,27 @@ from likemine_embedding.model.encoder import Encoder
 
 NAMES_PER_SAVE = 512
 
+Report = Callable[[float], None]
 
-def encode_names(
-    names: Sequence[str], encoder: Encoder, cache: VectorCache, report: Callable[[float], None] = lambda share: None
-) -> tuple[Floats, int]:
-    """A vector for each name, and how many were not in the cache. `report` hears the share done after each save."""
+
+def ignore(share_done: float) -> None:
+    """The report of a caller that shows no progress."""
+
+
+def encode_names(names: Sequence[str], encoder: Encoder, cache: VectorCache, report: Report = ignore) -> Floats:
+    """A unit vector for each name, and zeros for a blank one. New vectors are saved as they come."""
     vectors, found = cache.look_up(names, encoder.width)
+    places: dict[str, list[int]] = {}
+    for position in np.flatnonzero(~found):
+        if names[position].strip():
+            places.setdefault(names[position], []).append(position)
     # In order of length, each save holds few lengths and so fills its batches.
-    new = sorted(set(compress(names, ~found)), key=lambda name: (len(encoder.tokenizer.encode(name)), name))
-    encoded: dict[str, Floats] = {}
+    new = sorted(places, key=lambda name: len(encoder.tokenizer.encode(name)))
     for start in range(0, len(new), NAMES_PER_SAVE):
         batch = new[start : start + NAMES_PER_SAVE]
-        fresh = encoder.encode(batch)
-        cache.add(batch, fresh)
-        encoded.update(zip(batch, fresh, strict=True))
-        report(len(encoded) / len(new))
-    for position in (~found).nonzero()[0]:
-        vectors[position] = encoded[names[position]]
-    return vectors, len(new)
+        encoded = encoder.encode(batch)
+        cache.add(batch, encoded)
+        for name, vector in zip(batch, encoded, strict=True):
+            vectors[places[name]] = vector
+        report((start + len(batch)) / len(new))
+    return vectors

@@ -19,8 +19,8 @@ log = logging.getLogger(__name__)
 class VectorCache:
     """A folder of small files that never change, so any number of machines can add to it, and a crash loses one."""
 
-    def __init__(self, root: Path, model: ModelCard) -> None:
-        self.folder = root / model.fingerprint
+    def __init__(self, home: Path, model: ModelCard) -> None:
+        self.folder = home / "embedding" / "names" / model.fingerprint
 
     def add(self, texts: Sequence[str], vectors: Floats) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)

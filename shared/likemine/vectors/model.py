@@ -6,6 +6,4 @@ from pydantic import BaseModel, Field
 class ModelCard(BaseModel, frozen=True):
     name: str
     pooling: str
-    fingerprint: str = Field(
-        description="A hash of the weights, tokenizer and pooling. Vectors mix only if it is equal."
-    )
+    fingerprint: str = Field(description="Hashes weights, tokenizer and pooling. Vectors mix only if it is equal.")

@@ -34,9 +34,9 @@ class Encoder:
         self.width: int = self._encode_tokens(self._tokenize(["probe"])).shape[1]
 
     @classmethod
-    def load(cls, settings: ModelSettings, models: Path) -> "Encoder":
+    def load(cls, settings: ModelSettings, home: Path) -> "Encoder":
         try:
-            return cls(prepare(settings, models))
+            return cls(prepare(settings, home / "embedding" / "models"))
         except Exception as error:  # Five libraries take part, and some raise bare Exceptions.
             cause = str(error) if isinstance(error, ModelError) else f"{type(error).__name__}: {error}"
             raise ModelError(

@@ -1,0 +1,59 @@
+"""The vectors of a snapshot's persons."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from likemine.arrays import Floats, Ints, Ragged
+from likemine.dimensions import CONCEPT_SETS, RollUp
+from likemine.snapshot import Snapshot
+from likemine.unions import unions
+from likemine.vectors.space import SLICE_WIDTHS, DemographicFeatures, Features, Projection, join, slices_of
+from likemine_embedding.tables import demographics_table, fit_projection, genomics_table, labs_table
+
+
+class PatientSpace:
+    """Tables and projections fitted on one snapshot. `of_concepts` gives the model's vectors for concept ids."""
+
+    def __init__(self, snapshot: Snapshot, of_concepts: Callable[[Ints], Floats]) -> None:
+        self._snapshot = snapshot
+        self.tables: dict[str, Floats] = {}
+        self.projections: dict[str, Projection] = {}
+        if snapshot.has("demographics"):
+            self._demographics = DemographicFeatures.of(snapshot.demographics)
+            self.tables["demographics"] = demographics_table(self._demographics)
+        if snapshot.has("measurements"):
+            self.tables["measurements"] = labs_table(len(snapshot.labs.panel))
+        if snapshot.has("genomics"):
+            self.tables["genomics"] = genomics_table(len(snapshot.genomics.symbols))
+        for dimension, sets in snapshot.concept_sets.items():
+            vectors = of_concepts(sets.concept_ids)
+            held = self._concepts(dimension, Ragged.of([np.flatnonzero(sets.roll_up.lengths())])).values
+            self.projections[dimension] = fit_projection(vectors[held], SLICE_WIDTHS[dimension])
+            self.tables[dimension] = self.projections[dimension].apply(vectors)
+
+    def vectors(self, rows: Ints) -> Floats:
+        parts = {dimension: (self._features(dimension, rows), table) for dimension, table in self.tables.items()}
+        return join(slices_of(self._snapshot.summary.kind), parts, len(rows))
+
+    def _features(self, dimension: str, rows: Ints) -> Features:
+        snapshot = self._snapshot
+        match dimension:
+            case "demographics":
+                group, *parts = snapshot.demographics
+                return self._demographics(*(part[group[rows]] for part in parts))
+            case "measurements":
+                offsets, positions = snapshot.labs.slots.locate(rows)
+                slots = snapshot.labs.slots.values[positions]
+                return Features(
+                    Ragged(offsets, slots), snapshot.labs.scale.z_scores(slots, snapshot.labs.values[positions])
+                )
+            case "genomics":
+                return Features.equal(snapshot.genomics.recorded.take(rows))
+        return Features.equal(self._concepts(dimension, snapshot.concept_sets[dimension].recorded.take(rows)))
+
+    def _concepts(self, dimension: str, recorded: Ragged) -> Ragged:
+        """Drugs count by ingredient. Other concepts count as recorded: the model knows what is related."""
+        if CONCEPT_SETS[dimension].roll_up is RollUp.INGREDIENTS:
+            return unions(recorded, self._snapshot.concept_sets[dimension].roll_up)
+        return recorded

@@ -1,0 +1,110 @@
+"""A snapshot's vectors. They live in a folder inside the snapshot's own, named for the model that made them."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+
+import faiss
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import BaseModel
+
+from likemine.arrays import Floats, Ints, find
+from likemine.errors import DamagedSnapshotError
+from likemine.snapshot import Snapshot
+from likemine.snapshot.columns import Columns
+from likemine.snapshot.snapshot import OPEN_SNAPSHOTS
+from likemine.vectors.geometry import rows_of, unit
+from likemine.vectors.model import ModelCard
+from likemine.vectors.space import WIDTH, Projection, slices_of
+
+ROWS_AT_ONCE = 4096
+
+
+class LayerFacts(BaseModel):
+    snapshot: str
+    model: ModelCard
+    concepts: int
+    nameless_concepts: int
+
+
+def layer_name(model: ModelCard) -> str:
+    return f"vectors-{model.fingerprint}"
+
+
+class VectorLayer:
+    def __init__(self, snapshot: Snapshot, name: str) -> None:
+        self.name = name
+        self.snapshot = snapshot
+        self.columns = Columns(snapshot.columns.folder / name)
+        self.facts = LayerFacts.model_validate(self.columns.facts)
+        if self.facts.snapshot != snapshot.id or layer_name(self.facts.model) != name:
+            raise DamagedSnapshotError("These vectors belong to another snapshot or model. Embed the source again.")
+        self.slices = slices_of(snapshot.summary.kind)
+
+    @property
+    def concept_ids(self) -> NDArray[np.int64]:
+        """The concepts that have a vector, ascending."""
+        return self.columns.array("concepts.ids")
+
+    @property
+    def concept_vectors(self) -> Floats:
+        return self.columns.array("concepts.vectors")
+
+    def of_concepts(self, ids: ArrayLike) -> Floats:
+        """The model's unit vector for each concept, or zeros where there is none."""
+        return rows_of(self.concept_ids, self.concept_vectors, ids)
+
+    def cosines(self, vectors: Floats, ids: ArrayLike) -> Floats:
+        """[vector, concept], with 0 for a concept that has no vector."""
+        rows = find(self.concept_ids, ids)
+        if 4 * len(rows) <= len(self.concept_ids) or not len(self.concept_ids):
+            return vectors @ self.of_concepts(ids).T
+        # For many concepts, multiplying the whole table where it lies is quicker than copying part of it.
+        return np.asarray((vectors @ self.concept_vectors.T).take(rows, axis=1) * (rows >= 0), np.float32)
+
+    def projection(self, dimension: str) -> Projection:
+        return Projection(*(self.columns.array(f"{dimension}.{field}") for field in Projection._fields))
+
+    def table(self, dimension: str) -> Floats:
+        """What each feature adds to the slice, in a dimension that is not a concept set."""
+        return self.columns.array(f"{dimension}.table")
+
+    @property
+    def codes(self) -> NDArray[np.int8]:
+        """[row, WIDTH]. Times its row's `scales`, a person's unit vector."""
+        return self.columns.array("patients.codes")
+
+    @property
+    def scales(self) -> Floats:
+        return self.columns.array("patients.scales")
+
+    @cached_property
+    def index(self) -> faiss.Index | None:
+        """A small source has none: reading every code is as quick."""
+        if "patients.index" not in self.columns:
+            return None
+        return faiss.deserialize_index(self.columns.array("patients.index"))
+
+    def mean_of(self, rows: Ints) -> Floats:
+        total = np.zeros(WIDTH)
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            part = rows[start : start + ROWS_AT_ONCE]
+            total += self.scales[part] @ self.codes[part].astype(np.float32)
+        return unit(total)
+
+    def weighted(self, vector: Floats, weights: Mapping[str, float]) -> Floats:
+        """The query for a seed's vector: each slice scaled by its dimension's weight."""
+        query = np.zeros(WIDTH, np.float32)
+        for dimension, part in self.slices.items():
+            query[part] = vector[part] * weights.get(dimension, 0)
+        return unit(query)
+
+
+_open = lru_cache(OPEN_SNAPSHOTS)(VectorLayer)
+
+
+def open_layer(snapshot: Snapshot, name: str) -> VectorLayer:
+    """A layer that stays mapped between jobs, and is checked afresh if its files were touched."""
+    if not _open(snapshot, name).columns.is_unchanged():
+        _open.cache_clear()
+    return _open(snapshot, name)
