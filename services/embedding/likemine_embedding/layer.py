@@ -35,7 +35,9 @@ def add_layer(snapshot: Snapshot, encoder: Encoder, home: Path, report: Report =
     """The snapshot's vectors by this model, made now unless they are there and whole."""
     name = layer_name(encoder.card)
     folder = snapshot.columns.folder / name
-    with FileLock(folder.with_suffix(".lock")):
+    with FileLock(folder.with_name("vectors.lock")):
+        for abandoned in folder.parent.glob(".draft-*"):
+            shutil.rmtree(abandoned)
         if folder.exists() and not _is_whole(snapshot, name):
             shutil.rmtree(folder)
         if not folder.exists():

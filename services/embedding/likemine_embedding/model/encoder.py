@@ -1,6 +1,7 @@
 """Texts in, unit vectors out."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import onnxruntime
 from tokenizers import Tokenizer
 
 from likemine.arrays import Floats, Ints
-from likemine.errors import ModelError
+from likemine.errors import ConflictError, ModelError
 from likemine.vectors.geometry import unit
 from likemine.vectors.model import ModelCard
 from likemine_embedding.model.prepared import CARD, GRAPH, TOKENIZER, prepare
@@ -33,16 +34,24 @@ class Encoder:
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=providers())
         self.width: int = self._encode_tokens(self._tokenize(["probe"])).shape[1]
 
-    @classmethod
-    def load(cls, settings: ModelSettings, home: Path) -> "Encoder":
+    @staticmethod
+    def load(settings: ModelSettings, home: Path) -> "Encoder":
         try:
-            return cls(prepare(settings, home / "embedding" / "models"))
+            return _open(prepare(settings, home / "embedding" / "models"))
         except Exception as error:  # Five libraries take part, and some raise bare Exceptions.
             cause = str(error) if isinstance(error, ModelError) else f"{type(error).__name__}: {error}"
             raise ModelError(
                 f"The embedding model {settings.model} cannot be loaded: {' '.join(cause.split()).rstrip('.')}. "
                 "Set LIKEMINE_EMBEDDING_MODEL to a model on Hugging Face, or to a folder that holds one."
             ) from error
+
+    def require(self, model: ModelCard) -> None:
+        """Refuse to make vectors that would be compared with another model's."""
+        if model.fingerprint != self.card.fingerprint:
+            raise ConflictError(
+                f"The source's vectors were made by {model.name}, and the embedding model has changed since. "
+                "Embed the source again, or set LIKEMINE_EMBEDDING_MODEL back."
+            )
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """One row for each text. Texts of the same length run together, so no time goes on padding."""
@@ -73,3 +82,6 @@ class Encoder:
         for length in np.unique(lengths):
             alike = np.flatnonzero(lengths == length)
             yield from np.array_split(alike, -(-len(alike) * length // budget))
+
+
+_open = lru_cache(1)(Encoder)
