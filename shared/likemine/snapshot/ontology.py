@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from likemine.arrays import Ragged
 from likemine.ontology.model import Ontology
-from likemine.ontology.spelling import TermResolver
+from likemine.ontology.spelling import TermResolver, ids_in
 from likemine.snapshot.columns import Columns
 
 
@@ -24,6 +24,27 @@ class Phenotypes:
     def resolver(self) -> TermResolver:
         return TermResolver(self.ontology)
 
+    def find_terms(self, text: str) -> list[tuple[int, str | None]]:
+        """Terms with that id, or with all those words in a name, best first, each with the synonym that matched."""
+        words = text.casefold().split()
+        found: dict[int, str | None] = dict.fromkeys(self.resolver.resolve_one(text).terms if ids_in(text) else [])
+        matches = self._names
+        for word in words:
+            matches = [match for match in matches if word in match[0]]
+        # A whole name, then labels before synonyms, then names that begin with the text, then the shortest.
+        phrase = " ".join(words)
+        for _, term, synonym in sorted(
+            matches, key=lambda m: (m[0] != phrase, m[2] is not None, not m[0].startswith(phrase), len(m[0]))
+        ):
+            found.setdefault(term, synonym)
+        return list(found.items())
+
+    @cached_property
+    def _names(self) -> list[tuple[str, int, str | None]]:
+        labels = [(label.casefold(), term, None) for term, label in enumerate(self.ontology.labels)]
+        synonyms = enumerate(self.ontology.synonyms)
+        return [*labels, *((name.casefold(), term, name) for term, names in synonyms for name in names)]
+
     @property
     def frequency(self) -> NDArray[np.float32]:
         """Beside the recorded terms: the stated share of cases that have the term, or NaN."""
@@ -33,6 +54,16 @@ class Phenotypes:
     def examined(self) -> NDArray[np.int32]:
         """Beside the recorded terms: the number of cases behind `frequency`, or 0 if it is not a count."""
         return self.columns.array("phenotypes.examined")
+
+    @property
+    def onset(self) -> NDArray[np.int32]:
+        """Beside the recorded terms: the vocabulary entry of the stated onset, or -1."""
+        return self.columns.array("phenotypes.onset")
+
+    @property
+    def context(self) -> Ragged:
+        """For each row, the vocabulary entries of its inheritance, clinical course and modifiers: not features."""
+        return self.columns.ragged("phenotypes.context")
 
     @property
     def excluded(self) -> Ragged:

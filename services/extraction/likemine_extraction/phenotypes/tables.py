@@ -1,6 +1,7 @@
 """Reads HPO's disease annotations, other entity-to-term tables, and tables of information content."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,11 +13,12 @@ from likemine.ontology.files import read_text
 from likemine.ontology.model import Ontology
 from likemine.ontology.spelling import TermResolver, ids_in
 from likemine.tabular import Column, Kind, read_table
-from likemine_extraction.phenotypes.entities import ABSENT, UNSTATED, Annotations, Entity, Frequency
+from likemine_extraction.phenotypes.entities import ABSENT, UNSTATED, Annotations, Frequency
 
 _STATEMENT = [
     Column("qualifier", required=False, aliases=("negation", "negated", "excluded")),
     Column("frequency", required=False, aliases=("frequency_hpo",)),
+    Column("onset", required=False, aliases=("onset_modifier",)),
     Column("db", required=False, aliases=("disease_db",)),  # Before 2020 a disease's id filled two columns.
 ]
 _HPOA = [
@@ -26,13 +28,16 @@ _HPOA = [
     *_STATEMENT,
     Column("aspect", aliases=("sub_ontology",)),
 ]
-_ENTITY_NAMES = "entity_id subject subject_id person_id patient_id patient ncbi_gene_id entrez_gene_id gene_id gene gene_symbol database_id db_object_id disease_id disease id"
-_TERM_NAMES = "term_id object object_id hpo_id hpo_term_id phenotype_id go_id hpo hpo_term phenotype terms hpo_ids hpo_terms phenotypes"
-_LABEL_NAMES = "entity_label entity_name subject_label gene_symbol entrez_gene_symbol db_object_symbol disease_name"
+# Of the names that a file has, the earliest here is taken: genes_to_phenotype.txt has a disease_id too.
+_ENTITY_NAMES = """entity_id subject subject_id person_id patient_id patient ncbi_gene_id entrez_gene_id gene_id gene
+    gene_symbol database_id db_object_id disease_id disease id"""
+_TERM_NAMES = """term_id object object_id hpo_id hpo_term_id phenotype_id go_id hpo hpo_term phenotype terms hpo_ids
+    hpo_terms phenotypes"""
+_LABEL_NAMES = "entity_name subject_label gene_symbol entrez_gene_symbol db_object_symbol disease_name"
 _ASSOCIATIONS = [
     Column("entity", aliases=tuple(_ENTITY_NAMES.split())),
     Column("term", aliases=tuple(_TERM_NAMES.split())),
-    Column("entity_label", required=False, aliases=tuple(_LABEL_NAMES.split()[1:])),
+    Column("entity_label", required=False, aliases=tuple(_LABEL_NAMES.split())),
     *_STATEMENT,
 ]
 _GAF_HEADER = "db\tentity\tentity_label\tqualifier\tterm"
@@ -52,10 +57,7 @@ def read_hpoa(path: Path, ontology: Ontology) -> Annotations:
     """Each disease's phenotypes, which are its rows of aspect P."""
     annotations = Annotations(ontology, "annotations")
     for key, *row, aspect in _rows(path, _HPOA, path.name):
-        if (aspect or "").upper() in _PHENOTYPE_ASPECTS:
-            _add_row(annotations, path, key and key.upper(), *row)
-        else:
-            annotations.note("other_aspect")
+        _add_row(annotations, path, [key and key.upper(), *row], (aspect or "").upper() in _PHENOTYPE_ASPECTS)
     return annotations
 
 
@@ -67,7 +69,7 @@ def read_associations(path: Path, ontology: Ontology, is_gaf: bool = False) -> A
         lines = ["\t".join(line.split("\t")[:5]) for line in read_text(path).split("\n") if not line.startswith("!")]
         file = "\n".join([_GAF_HEADER, *lines]).encode()
     for row in _rows(file, _ASSOCIATIONS, path.name):
-        _add_row(annotations, path, *row)
+        _add_row(annotations, path, row, is_phenotype=True)
     return annotations
 
 
@@ -95,8 +97,8 @@ def _rows(file: Path | bytes, columns: list[Column], label: str) -> "zip[tuple[s
     return zip(*table.to_pydict().values(), strict=True)
 
 
-def _add_row(annotations: Annotations, path: Path, *row: str | None) -> None:
-    key, term, label, qualifier, frequency, database = row
+def _add_row(annotations: Annotations, path: Path, row: Sequence[str | None], is_phenotype: bool) -> None:
+    key, term, label, qualifier, frequency, onset, database = row
     if not key or not term:
         annotations.note("incomplete_row")
         return
@@ -109,10 +111,13 @@ def _add_row(annotations: Annotations, path: Path, *row: str | None) -> None:
         )
     if qualifier and _NEGATIONS.intersection(qualifier.lower().split("|")) and stated.share != 0:
         stated = ABSENT
-    if (entity := annotations.entities.get(key)) is None:
-        entity = annotations.entities[key] = Entity()
+    entity = annotations.entity(key)
     entity.label = entity.label or label or ""
-    annotations.annotate(entity, term, stated)
+    if is_phenotype:
+        annotations.annotate(entity, term, stated, onset)
+    else:
+        annotations.note("other_aspect")
+        entity.context.update(annotations.resolve(term).terms if stated.share != 0 else [])
 
 
 @lru_cache(4096)
