@@ -1,0 +1,51 @@
+"""The `likemine` command."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from likemine.errors import LikemineError
+from likemine_cli import commands
+from likemine_cli.output import warn
+
+
+def make_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Find similar patients in an OMOP source, or the likeliest diseases for a phenotype profile.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,  # They would print local variables, which hold patient data.
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+    return app
+
+
+def run() -> None:
+    try:
+        make_app()(prog_name="likemine")
+    except Exception as error:
+        if (message := describe(error)) is None:
+            raise
+        warn([message], "Error")
+        sys.exit(1)
+
+
+def describe(error: Exception) -> str | None:
+    """The cause of a failure that the user can mend, in one line. None is a bug, and keeps its traceback."""
+    from pydantic import ValidationError
+    from sqlalchemy.exc import OperationalError
+
+    match error:
+        case LikemineError():
+            return str(error)
+        case ValidationError():
+            faults = ((".".join(map(str, f["loc"])), f["msg"].removeprefix("Value error, ")) for f in error.errors())
+            return "; ".join(f"{field}: {message}" if field else message for field, message in faults)
+        case OperationalError():
+            return f"The app database cannot be used: {error.orig}"
+        case OSError():
+            return f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    return None
