@@ -52,7 +52,8 @@ def event_tables(persons: Persons, plan: Plan, rng: np.random.Generator) -> dict
 
 def _draw_events(persons: Persons, plan: ConceptPlan, rng: np.random.Generator) -> Events:
     habit, count = plan.habit, len(persons.ids)
-    draws = (1 + rng.poisson((habit.draws - 1) * persons.intensities)) * (rng.random(count) >= habit.empty_share)
+    draws = 1 + rng.poisson((habit.draws - 1) * persons.intensities)
+    draws *= persons.with_example(rng.random(count) >= habit.empty_share)
     owners = np.repeat(np.arange(count, dtype=np.int32), draws)
     concept_ids = rng.choice(plan.ids, len(owners), p=plan.frequencies)
     own = np.flatnonzero(rng.random(len(owners)) < habit.signature_share)
@@ -103,7 +104,7 @@ def _therapies(persons: Persons, plan: Plan, rng: np.random.Generator) -> list[E
 
 def _measurements(persons: Persons, plan: Plan, rng: np.random.Generator) -> pa.Table:
     labs, count = plan.vocabulary.labs, len(persons.ids)
-    tested = np.sqrt(persons.intensities) * (rng.random(count) >= NO_LABS_SHARE)
+    tested = np.sqrt(persons.intensities) * persons.with_example(rng.random(count) >= NO_LABS_SHARE)
     owners, tests = np.nonzero(rng.random((count, len(labs.ids))) < np.outer(tested, plan.lab_frequencies))
     levels = rng.standard_normal(len(owners)) * 0.9 + plan.lab_shifts[persons.subtypes[owners], tests]
     rows = rng.geometric(1 / ROWS_PER_LAB, len(owners))
@@ -122,7 +123,7 @@ def _measurements(persons: Persons, plan: Plan, rng: np.random.Generator) -> pa.
 def _variants(persons: Persons, plan: Plan, rng: np.random.Generator) -> pa.Table:
     genes = np.array([*words.HOTSPOTS, *words.OTHER_GENES.split()])
     sequenced = np.flatnonzero(persons.sequenced)
-    has_driver = rng.random(len(sequenced)) < DRIVER_SHARE
+    has_driver = persons.with_example(rng.random(len(persons.ids)) < DRIVER_SHARE)[sequenced]
     carriers = sequenced[has_driver]
     drivers = plan.genes[persons.subtypes[carriers]]
     # Everybody sequenced has a variant, so that "first variant date" finds exactly them.

@@ -6,15 +6,16 @@ import numpy as np
 import pyarrow as pa
 
 from likemine.arrays import Bools, Floats, Ints
-from likemine_extraction.synthetic.plan import TARGETED_HAZARD_RATIO, Plan
+from likemine_extraction.synthetic.plan import SEQUENCED_COHORT_ID, TARGETED_HAZARD_RATIO, Plan
 from likemine_extraction.synthetic.vocabulary import GENDERS, RACES
 
 YEAR = 365.25
 FIRST_INDEX_DAY = int(np.datetime64("2014-01-01").astype(int))
 SEQUENCED_SHARE = 0.25
 KNOWN_CASE_SHARE = 0.2
-SEQUENCED_COHORT_ID = 1000
 RECORD_LENGTH_SPREAD = 0.7
+EXAMPLE_PERSON_ID = 1  # At any size and seed: of the first subtype, sequenced, with its driver and every dimension.
+EXAMPLE_INTENSITY = 1.5
 
 
 @dataclass(frozen=True)
@@ -32,19 +33,26 @@ class Persons:
     sequenced: Bools
     targeted: Bools
 
+    def with_example(self, chosen: Bools) -> Bools:
+        """Those who were drawn to have something, and the example person."""
+        has: Bools = chosen | (self.ids == EXAMPLE_PERSON_ID)
+        return has
+
 
 def draw_persons(ids: Ints, plan: Plan, rng: np.random.Generator) -> Persons:
     count = len(ids)
-    subtypes = rng.integers(plan.subtypes, size=count)
-    sequenced = rng.random(count) < SEQUENCED_SHARE
+    is_example = ids == EXAMPLE_PERSON_ID
+    subtypes = np.where(is_example, 0, rng.integers(plan.subtypes, size=count))
+    sequenced = is_example | (rng.random(count) < SEQUENCED_SHARE)
     targeted = sequenced & (rng.random(count) < 0.5)
     index_days = FIRST_INDEX_DAY + rng.integers(6 * 365, size=count)
     survival = waiting_days(plan.death_hazards[subtypes] * np.where(targeted, TARGETED_HAZARD_RATIO, 1), rng)
     followed = rng.integers(180, 6 * 365, count)
+    intensities = rng.lognormal(-(RECORD_LENGTH_SPREAD**2) / 2, RECORD_LENGTH_SPREAD, count)
     return Persons(
         ids,
         subtypes,
-        intensities=rng.lognormal(-(RECORD_LENGTH_SPREAD**2) / 2, RECORD_LENGTH_SPREAD, count),
+        intensities=np.where(is_example, EXAMPLE_INTENSITY, intensities),
         starts=index_days - rng.integers(365, 8 * 365, count),
         index_days=index_days,
         ends=index_days + np.minimum(survival, followed),

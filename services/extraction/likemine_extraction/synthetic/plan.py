@@ -12,6 +12,7 @@ from likemine_extraction.synthetic.vocabulary import Recordable, Vocabulary, voc
 MOST_SUBTYPES = 200
 FEWEST_SUBTYPES = 4
 PERSONS_PER_SUBTYPE = 250
+SEQUENCED_COHORT_ID = 1000
 TARGETED_HAZARD_RATIO = 0.5
 SHIFTED_LABS = 24
 LAB_SHIFT = 0.9
@@ -64,6 +65,12 @@ class Plan:
     @property
     def subtypes(self) -> int:
         return len(self.genes)
+
+    def cohort_names(self) -> pa.Table:
+        genes = np.array(list(words.HOTSPOTS))[self.genes]
+        names = [f"Known cases of subtype {number} ({gene})" for number, gene in enumerate(genes, 1)]
+        ids = pa.array([*range(1, self.subtypes + 1), SEQUENCED_COHORT_ID], pa.int32())
+        return pa.table({"cohort_definition_id": ids, "cohort_definition_name": [*names, "Sequenced"]})
 
     def definitions(self) -> pa.Table:
         """The planted truth, to check results against."""

@@ -48,6 +48,7 @@ def write_cdm(
 def _write_tables(folder: Path, plan: Plan, persons: int, seed: int, progress: Callable[[float], object]) -> None:
     pyarrow.parquet.write_table(plan.vocabulary.concept, folder / "concept.parquet")
     pyarrow.parquet.write_table(plan.vocabulary.concept_ancestor, folder / "concept_ancestor.parquet")
+    pyarrow.parquet.write_table(plan.cohort_names(), folder / "cohort_definition.parquet")
     pyarrow.csv.write_csv(plan.definitions(), folder / "subtype_definitions.csv")
     rows_written: Counter[str] = Counter()
     with (folder / "subtypes.csv").open("wb") as labels:
