@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, SecretStr
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
@@ -20,6 +20,16 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = 8000
     wait_seconds: NonNegativeFloat = 10  # How long a request waits for its job before it answers 202.
+    max_body_bytes: PositiveInt = 32 * 2**20
+    max_queue_depth: PositiveInt = 1000
+    max_open_requests: PositiveInt = 256
+    requests_per_second: NonNegativeFloat = 200  # For each caller at each gateway. 0 is no limit.
+
+    jwt_issuer: str | None = None
+    jwt_audience: str | None = None
+    jwt_jwks_url: str | None = None
+
+    workers: dict[str, NonNegativeInt] = {}  # Processes for each queue, where not one: {"scoring": 4}.
 
     cache_seconds: NonNegativeFloat = 3600
     job_retention_hours: PositiveFloat = 24

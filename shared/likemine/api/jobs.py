@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from likemine.api.common import Response
+from likemine.api.common import Request, Response, Result
 
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
@@ -23,7 +23,13 @@ class Problem(Response):
     status: int = Field(examples=[409])
     detail: str = Field(examples=["The source demo has not been computed. Run `likemine compute demo`."])
     code: str = Field(examples=["conflict"])
-    errors: list[FieldProblem] = []
+    errors: list[FieldProblem] = Field([], description="For a 422, what is wrong with each field.")
+
+
+class FileResult(Result):
+    """The result of a job that leaves a file in its folder. Such a kind of job must not be cached."""
+
+    file: str = Field(description="The name of the file at /jobs/{id}/file.")
 
 
 class JobError(Response):
@@ -50,3 +56,10 @@ class Job(Response):
 class JobPage(Response):
     jobs: list[Job]
     next_cursor: str | None
+
+
+class JobQuery(Request):
+    status: JobStatus | None = None
+    kind: str | None = Field(None, pattern=r"^[a-z-]{1,64}$")
+    limit: int = Field(50, ge=1, le=500)
+    cursor: str | None = Field(None, pattern=r"^[0-9]{1,17}_[a-z0-9-]{1,200}$", description="A `next_cursor`.")

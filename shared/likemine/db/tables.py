@@ -106,15 +106,20 @@ cohorts = Table(
     Column("source_id", ForeignKey("sources.id", ondelete="RESTRICT"), nullable=False),
     Column("name", Text, nullable=False),
     Column("size", Integer, nullable=False),
-    Column("has_time_zero", Boolean, nullable=False),
-    Column("snapshot_id", Text),
-    Column("provenance", JSON, nullable=False),
-    Column("members", LargeBinary, nullable=False),
-    Column("digest", Text, nullable=False),
-    Column("job_id", Text, unique=True),
+    Column("version", Integer, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("timing", Text, nullable=False),
+    Column("feature_set", Text, nullable=False),
+    Column("write_back", Text, nullable=False),
+    Column("request_key", Text, nullable=False, unique=True),
     Column("created_by", Text, nullable=False),
     Column("created_at", Moment, nullable=False),
+    Column("provenance", JSON, nullable=False),
+    Column("members", LargeBinary, nullable=False),
 )
+
+# Every id ever given out, so that a deleted cohort's is never used again.
+cohort_ids = Table("cohort_ids", metadata, Column("id", BigInteger, primary_key=True, autoincrement=False))
 
 keys = Table(
     "keys",
@@ -162,6 +167,7 @@ jobs = Table(
     Column("error_message", Text),
     Column("result", Text),  # Last, so that SQLite reaches the other columns without reading past it.
     Index(None, "caller", "created_at"),
+    Index(None, "created_at"),
     Index(None, "finished_at"),
     _partial_index("ix_jobs_cache_key", "cache_key", where="cache_key IS NOT NULL"),
     _partial_index("ix_jobs_parent_id", "parent_id", where="parent_id IS NOT NULL"),

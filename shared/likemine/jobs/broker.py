@@ -50,7 +50,11 @@ class Broker:
             logger.warning("could not reach Redis; the job will be sent again", exc_info=True)
 
     def announce_end(self, job_id: str) -> None:
-        self.redis.publish(ENDED_CHANNEL, job_id)
+        """Word that is lost is only late: whoever waits also reads the job's row."""
+        try:
+            self.redis.publish(ENDED_CHANNEL, job_id)
+        except RedisError:
+            logger.warning("could not reach Redis", exc_info=True)
 
     def depth(self, queue: str) -> int:
         return self.redis.llen(queue)
@@ -64,7 +68,7 @@ class Broker:
         self.redis.zrem(_workers_key(queue), worker)
 
     def live_workers(self, queue: str) -> int:
-        """Counted by heartbeat, since Celery's ping takes a busy worker for dead. Without Redis, none can be reached."""
+        """Counted by heartbeat, since Celery's ping takes a busy worker for dead. Without Redis there are none."""
         try:
             return self.redis.zcount(_workers_key(queue), time.time() - SILENCE_SECONDS, "+inf")
         except RedisError:

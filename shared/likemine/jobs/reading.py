@@ -1,18 +1,29 @@
 """Finished and unfinished jobs, as their callers may see them."""
 
-from datetime import timedelta
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, and_, or_, select, tuple_
 
 from likemine.access import Caller
 from likemine.api.common import Response
-from likemine.api.jobs import Job, JobError, JobStatus
+from likemine.api.jobs import Job, JobError, JobQuery, JobStatus
+from likemine.db.tables import jobs
 from likemine.errors import ForbiddenError, LikemineError, NotFoundError, SourceError
 from likemine.jobs import store
 from likemine.jobs.kinds import KINDS, Access, JobKind, ResultT
 from likemine.jobs.store import JobRow, State
 from likemine.settings import Settings
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_LISTED = [column for column in jobs.c if column.name not in ("task", "result")]
+_BETWEEN_STEPS = and_(jobs.c.state == State.QUEUED, jobs.c.started_at.is_not(None), jobs.c.attempts == 0)
+_WITH_STATUS = {
+    "queued": and_(store.IS_OPEN, jobs.c.state == State.QUEUED, ~_BETWEEN_STEPS),
+    "running": and_(store.IS_OPEN, or_(jobs.c.state != State.QUEUED, _BETWEEN_STEPS)),
+}
 
 
 def own_job(connection: Connection, caller: Caller, job_id: str) -> JobRow:
@@ -24,12 +35,36 @@ def own_job(connection: Connection, caller: Caller, job_id: str) -> JobRow:
     return job
 
 
+def page_of_jobs(
+    connection: Connection, query: JobQuery, *where: ColumnElement[bool]
+) -> tuple[Sequence[JobRow], str | None]:
+    """Jobs that are not part of another, newest first, and the cursor of the next page."""
+    found = select(*_LISTED).where(jobs.c.parent_id.is_(None), *where)
+    if query.status:
+        found = found.where(_WITH_STATUS.get(query.status, jobs.c.state == query.status))
+    if query.kind:
+        found = found.where(jobs.c.kind == query.kind)
+    if query.cursor:
+        microseconds, _, job_id = query.cursor.partition("_")
+        found = found.where(tuple_(jobs.c.created_at, jobs.c.id) < (_EPOCH + int(microseconds) * _MICROSECOND, job_id))
+    rows = connection.execute(found.order_by(jobs.c.created_at.desc(), jobs.c.id.desc()).limit(query.limit + 1)).all()
+    if len(rows) <= query.limit:
+        return rows, None
+    last = rows[query.limit - 1]
+    return rows[: query.limit], f"{(last.created_at - _EPOCH) // _MICROSECOND}_{last.id}"
+
+
 def check_access(caller: Caller, job: JobRow) -> None:
     """A caller outlives its keys, and the one it uses now may allow less than the one that made the job."""
     access = Access(**job.access)
     caller.require(*access.permissions, reason="This job")
     if not all(caller.may_use(source_id) for source_id in access.source_ids):
         raise ForbiddenError("This key may not use the job's source.")
+
+
+def may_read(caller: Caller, job: JobRow) -> bool:
+    access = Access(**job.access)
+    return caller.permissions.issuperset(access.permissions) and all(map(caller.may_use, access.source_ids))
 
 
 def result_of(job: JobRow, kind: JobKind[Any, ResultT]) -> ResultT:
@@ -45,6 +80,13 @@ def visible_result(caller: Caller, job: JobRow) -> Response:
         raise visible_error(caller, job)
     result = result_of(job, KINDS[job.kind])
     return result.restricted() if caller.is_restricted and not job.access["public"] else result
+
+
+def visible_json(caller: Caller, job: JobRow) -> str:
+    """`visible_result` as JSON. A job's own whole result is stored just as it is sent."""
+    if job.state == State.SUCCEEDED and not job.cached and (job.access["public"] or not caller.is_restricted):
+        return str(job.result)
+    return visible_result(caller, job).model_dump_json()
 
 
 def visible_error(caller: Caller, job: JobRow) -> LikemineError:

@@ -95,8 +95,9 @@ class RunningJob(ABC):
         except Exception as error:  # noqa: BLE001 - whatever went wrong becomes the job's error
             with self.workspace.database.begin() as connection:
                 return store.fail(connection, self.row, self._explain(error))
+        text = result.stamped(self.id, cached=False).model_dump_json()
         with self.workspace.database.begin() as connection:
-            return store.succeed(connection, self.row, result.model_dump_json(), result.may_be_cached())
+            return store.succeed(connection, self.row, text, result.may_be_cached())
 
     def _explain(self, error: Exception) -> LikemineError:
         if isinstance(error, LikemineError):

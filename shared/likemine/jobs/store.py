@@ -14,7 +14,7 @@ from datetime import timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, insert, select, update
 
 from likemine.db.tables import jobs, now
 from likemine.errors import ConflictError, JobCancelledError, LikemineError
@@ -46,6 +46,7 @@ IS_OPEN = jobs.c.finished_at.is_(None)
 _THIS = jobs.c.id == bindparam("job_id")
 _INSERT = insert(jobs)
 _LOAD = select(jobs).where(_THIS)
+_BACKLOG = select(func.count()).where(IS_OPEN, jobs.c.queue == bindparam("queue"), jobs.c.parent_id.is_(None))
 _CLAIM = update(jobs).where(_THIS, jobs.c.state == State.QUEUED).values(attempts=jobs.c.attempts + 1).returning(jobs)
 _UPDATE_HELD = update(jobs).where(_THIS, jobs.c.lease == bindparam("held_lease"))
 
@@ -70,6 +71,11 @@ def add(connection: Connection, rows: Sequence[dict[str, Any]]) -> list[Nudge]:
 
 def load(connection: Connection, job_id: str) -> JobRow | None:
     return connection.execute(_LOAD, {"job_id": job_id}).first()
+
+
+def backlog(connection: Connection, queue: str) -> int:
+    """The unfinished jobs that callers have put on a queue."""
+    return connection.scalar(_BACKLOG, {"queue": queue}) or 0
 
 
 def children(connection: Connection, job_id: str, step: str) -> Sequence[JobRow]:

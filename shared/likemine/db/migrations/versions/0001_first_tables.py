@@ -24,6 +24,11 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_audit_at"), "audit", ["at"], unique=False)
     op.create_table(
+        "cohort_ids",
+        sa.Column("id", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_cohort_ids")),
+    )
+    op.create_table(
         "dimensions",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("default_weight", sa.Float(), nullable=False),
@@ -73,6 +78,7 @@ def upgrade() -> None:
         postgresql_where=sa.text("cache_key IS NOT NULL"),
     )
     op.create_index(op.f("ix_jobs_caller_created_at"), "jobs", ["caller", "created_at"], unique=False)
+    op.create_index(op.f("ix_jobs_created_at"), "jobs", ["created_at"], unique=False)
     op.create_index(op.f("ix_jobs_finished_at"), "jobs", ["finished_at"], unique=False)
     op.create_index(
         "ix_jobs_idempotency",
@@ -119,17 +125,19 @@ def upgrade() -> None:
         sa.Column("source_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
-        sa.Column("has_time_zero", sa.Boolean(), nullable=False),
-        sa.Column("snapshot_id", sa.Text(), nullable=True),
-        sa.Column("provenance", sa.JSON(), nullable=False),
-        sa.Column("members", sa.LargeBinary(), nullable=False),
-        sa.Column("digest", sa.Text(), nullable=False),
-        sa.Column("job_id", sa.Text(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("timing", sa.Text(), nullable=False),
+        sa.Column("feature_set", sa.Text(), nullable=False),
+        sa.Column("write_back", sa.Text(), nullable=False),
+        sa.Column("request_key", sa.Text(), nullable=False),
         sa.Column("created_by", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("provenance", sa.JSON(), nullable=False),
+        sa.Column("members", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["source_id"], ["sources.id"], name=op.f("fk_cohorts_source_id"), ondelete="RESTRICT"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_cohorts")),
-        sa.UniqueConstraint("job_id", name=op.f("uq_cohorts_job_id")),
+        sa.UniqueConstraint("request_key", name=op.f("uq_cohorts_request_key")),
     )
     op.create_table(
         "presets",

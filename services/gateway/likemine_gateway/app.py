@@ -1,0 +1,58 @@
+"""Puts the gateway together."""
+
+import asyncio
+import importlib
+import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+
+from likemine.jobs.running import repeating
+from likemine.jobs.sweep import SWEEP_SECONDS, sweep
+from likemine.workspace import Workspace
+from likemine_gateway import routes
+from likemine_gateway.calls import API
+from likemine_gateway.front import Front
+from likemine_gateway.gateway import Gateway
+from likemine_gateway.problems import EXPECTED, problem_for
+
+
+def create_app(workspace: Workspace) -> FastAPI:
+    app = FastAPI(title="Likemine", version=version("likemine"), docs_url=None, redoc_url=None, lifespan=_lifespan)
+    app.state.gateway = gateway = Gateway(workspace)
+    app.add_middleware(Front, gateway=gateway)
+    for kind in EXPECTED:
+        app.add_exception_handler(kind, _answer_with_problem)
+    modules = [importlib.import_module(f"{routes.__name__}.{m.name}") for m in pkgutil.iter_modules(routes.__path__)]
+    for name, prefix in (("router", API), ("open_router", "")):
+        for module in modules:
+            if router := getattr(module, name, None):
+                app.include_router(router, prefix=prefix)
+    return app
+
+
+def serve(workspace: Workspace) -> None:
+    settings = workspace.settings
+    # Uvicorn's access log would hold query strings, and so person ids.
+    options = {"access_log": False, "log_config": None, "server_header": False, "timeout_graceful_shutdown": 5}
+    uvicorn.run(create_app(workspace), host=settings.host, port=settings.port, **options)
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    gateway: Gateway = app.state.gateway
+
+    def rescue_jobs() -> None:
+        sweep(gateway.workspace, gateway.broker)
+
+    listener = asyncio.create_task(gateway.endings.listen())
+    with repeating(rescue_jobs, SWEEP_SECONDS):
+        yield
+    listener.cancel()
+
+
+async def _answer_with_problem(_: Request, error: Exception) -> Response:
+    return problem_for(error)
