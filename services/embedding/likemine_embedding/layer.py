@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import faiss
@@ -10,14 +10,13 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from likemine.arrays import Floats, Ints
-from likemine.errors import DamagedSnapshotError
+from likemine.arrays import Floats, Ints, Ragged, find
 from likemine.snapshot import Snapshot
 from likemine.snapshot.columns import ColumnWriter
-from likemine.vectors.cache import VectorCache
 from likemine.vectors.geometry import rows_of
 from likemine.vectors.layer import LayerFacts, VectorLayer, layer_name, open_layer
-from likemine.vectors.space import WIDTH
+from likemine.vectors.model import MissingVectorsError, ModelCard
+from likemine.vectors.space import WIDTH, Features
 from likemine_embedding.model.encoder import Encoder
 from likemine_embedding.names import Report, encode_names, ignore
 from likemine_embedding.patients import PatientSpace
@@ -42,25 +41,23 @@ def add_layer(snapshot: Snapshot, encoder: Encoder, home: Path, report: Report =
             shutil.rmtree(folder)
         if not folder.exists():
             with ColumnWriter(folder) as writer:
-                writer.seal(_write(writer, snapshot, encoder, VectorCache(home, encoder.card), report))
+                writer.seal(_write(writer, snapshot, encoder, home, report))
     return open_layer(snapshot, name)
 
 
 def _is_whole(snapshot: Snapshot, name: str) -> bool:
     try:
-        VectorLayer(snapshot, name).columns.verify()
-    except DamagedSnapshotError:
+        VectorLayer(snapshot, name).verify()
+    except MissingVectorsError:
         log.warning("The vectors of snapshot %s are damaged and will be made again", snapshot.id)
         return False
     return True
 
 
-def _write(
-    writer: ColumnWriter, snapshot: Snapshot, encoder: Encoder, cache: VectorCache, report: Report
-) -> LayerFacts:
+def _write(writer: ColumnWriter, snapshot: Snapshot, encoder: Encoder, home: Path, report: Report) -> LayerFacts:
     names = names_in_use(snapshot)
     ids = np.array(sorted(names), np.int64)
-    vectors = encode_names([names[i] for i in ids.tolist()], encoder, cache, lambda done: report(done * NAMES_SHARE))
+    vectors = encode_names([names[i] for i in ids.tolist()], encoder, home, lambda done: report(done * NAMES_SHARE))
     writer.append("concepts.ids", ids)
     writer.append("concepts.vectors", vectors)
 
@@ -71,11 +68,27 @@ def _write(
             writer.append(f"{dimension}.{field}", values)
     _write_patients(writer, space.vectors, snapshot.size, lambda done: report(NAMES_SHARE + done * (1 - NAMES_SHARE)))
 
-    features = [
-        sets.concept_ids[(sets.holders > 0) | (sets.roll_up.lengths() > 0)] for sets in snapshot.concept_sets.values()
-    ]
-    nameless = np.setdiff1d(np.concatenate([ids, *features]), ids)
-    return LayerFacts(snapshot=snapshot.id, model=encoder.card, concepts=len(ids), nameless_concepts=len(nameless))
+    for dimension, sets in snapshot.concept_sets.items():
+        for lengths in _sum_lengths(sets.recorded, rows_of(ids, vectors, sets.concept_ids)):
+            writer.append(f"{dimension}.sum_lengths", lengths)
+
+    return _facts(snapshot, encoder.card, ids)
+
+
+def _facts(snapshot: Snapshot, model: ModelCard, named: Ints) -> LayerFacts:
+    nameless: set[int] = set()
+    recorded = {}
+    for dimension, sets in snapshot.concept_sets.items():
+        is_nameless, is_recorded = find(named, sets.concept_ids) < 0, sets.roll_up.lengths() > 0
+        nameless.update(sets.concept_ids[is_nameless & (is_recorded | (sets.holders > 0))].tolist())
+        recorded[dimension] = int(np.count_nonzero(is_nameless & is_recorded))
+    return LayerFacts(
+        snapshot=snapshot.id,
+        model=model,
+        concepts=len(named),
+        nameless_concepts=len(nameless),
+        nameless_recorded=recorded,
+    )
 
 
 def names_in_use(snapshot: Snapshot) -> dict[int, str]:
@@ -103,6 +116,12 @@ def _write_patients(writer: ColumnWriter, vectors_of: Callable[[Ints], Floats], 
         report((start + len(vectors)) / persons)
     if index is not None:
         writer.append("patients.index", faiss.serialize_index(index))
+
+
+def _sum_lengths(sets: Ragged, table: Floats) -> Iterator[Floats]:
+    for start in range(0, sets.size, PERSONS_AT_ONCE):
+        sums = Features.equal(sets.between(start, min(start + PERSONS_AT_ONCE, sets.size))).sums(table)
+        yield np.sqrt(np.vecdot(sums, sums))
 
 
 def _as_bytes(vectors: Floats) -> tuple[NDArray[np.int8], Floats]:

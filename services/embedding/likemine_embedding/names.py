@@ -1,12 +1,14 @@
 """Vectors for concept names, each encoded once."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from likemine.arrays import Floats
 from likemine.vectors.cache import VectorCache
 from likemine_embedding.model.encoder import Encoder
+from likemine_embedding.settings import ModelSettings
 
 NAMES_PER_SAVE = 512
 
@@ -17,8 +19,14 @@ def ignore(share_done: float) -> None:
     """The report of a caller that shows no progress."""
 
 
-def encode_names(names: Sequence[str], encoder: Encoder, cache: VectorCache, report: Report = ignore) -> Floats:
+def vectors_of(names: Sequence[str], home: Path, model: str | None = None) -> Floats:
+    """`encode_names` by the configured model, or another."""
+    return encode_names(names, Encoder.load(ModelSettings.of(model), home), home)
+
+
+def encode_names(names: Sequence[str], encoder: Encoder, home: Path, report: Report = ignore) -> Floats:
     """A unit vector for each name, and zeros for a blank one. New vectors are saved as they come."""
+    cache = VectorCache(home, encoder.card)
     vectors, found = cache.look_up(names, encoder.width)
     places: dict[str, list[int]] = {}
     for position in np.flatnonzero(~found):

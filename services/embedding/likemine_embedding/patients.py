@@ -33,8 +33,8 @@ class PatientSpace:
             self.tables[dimension] = self.projections[dimension].apply(vectors)
 
     def vectors(self, rows: Ints) -> Floats:
-        parts = {dimension: (self._features(dimension, rows), table) for dimension, table in self.tables.items()}
-        return join(slices_of(self._snapshot.summary.kind), parts, len(rows))
+        sums = {dimension: self._features(dimension, rows).sums(table) for dimension, table in self.tables.items()}
+        return join(slices_of(self._snapshot.summary.kind), sums, len(rows))
 
     def _features(self, dimension: str, rows: Ints) -> Features:
         snapshot = self._snapshot

@@ -1,6 +1,6 @@
 """Which model the embedding service uses."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -21,3 +21,9 @@ class ModelSettings(BaseSettings):
         description="How token vectors become one. Default: what the model's 1_Pooling/config.json says, else cls.",
     )
     onnx_file: str | None = Field(default=None, description="A ready ONNX file of the model, to use as it is.")
+
+    @classmethod
+    def of(cls, model: str | None) -> Self:
+        """The configured model, or another. The configured revision, pooling and file are not for another."""
+        configured = cls()
+        return configured if model in (None, configured.model) else cls.model_construct(model=model)

@@ -21,6 +21,7 @@ class EmbedResult(Result):
     snapshot: str
     model: str
     pooling: str
+    layer: str = Field(description="Names the vectors inside their snapshot.")
     concepts: int = Field(description="Concepts that have a vector.")
     nameless_concepts: int = Field(description="Concepts in use that were left out because they have no name.")
 

@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 from zipfile import BadZipFile
 
@@ -23,7 +25,7 @@ class VectorCache:
         self.folder = home / "embedding" / "names" / model.fingerprint
 
     def add(self, texts: Sequence[str], vectors: Floats) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # It shows which concepts the sources use.
         draft = self.folder / f"{uuid4().hex}.draft"
         with draft.open("wb") as file:
             np.savez(file, keys=_keys(texts), vectors=vectors)
@@ -37,15 +39,24 @@ class VectorCache:
             if found.all():
                 break
             try:
-                with path.open("rb") as file, np.load(file) as shard:
-                    places = find(wanted, shard["keys"])
-                    if (hits := places >= 0).any():
-                        vectors[places[hits]] = shard["vectors"][hits]
-                        found[places[hits]] = True
+                places = find(wanted, _keys_in(path))
+                if (hits := places >= 0).any():
+                    vectors[places[hits]] = _read(path, "vectors")[hits]
+                    found[places[hits]] = True
             except (BadZipFile, EOFError, KeyError, ValueError):
                 log.warning("The cached vectors in %s are damaged and will be encoded again", path)
                 path.unlink(missing_ok=True)
         return vectors[back], found[back]
+
+
+def _read(path: Path, name: str) -> NDArray[Any]:
+    with path.open("rb") as file, np.load(file) as shard:
+        return np.asarray(shard[name])
+
+
+@cache
+def _keys_in(path: Path) -> NDArray[np.bytes_]:
+    return _read(path, "keys")
 
 
 def _keys(texts: Sequence[str]) -> NDArray[np.bytes_]:

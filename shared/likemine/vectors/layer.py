@@ -1,7 +1,9 @@
 """A snapshot's vectors. They live in a folder inside the snapshot's own, named for the model that made them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from typing import Any
 
 import faiss
 import numpy as np
@@ -14,7 +16,7 @@ from likemine.snapshot import Snapshot
 from likemine.snapshot.columns import Columns
 from likemine.snapshot.snapshot import OPEN_SNAPSHOTS
 from likemine.vectors.geometry import rows_of, unit
-from likemine.vectors.model import ModelCard
+from likemine.vectors.model import HOW_TO_EMBED, MissingVectorsError, ModelCard
 from likemine.vectors.space import WIDTH, Projection, slices_of
 
 ROWS_AT_ONCE = 4096
@@ -25,6 +27,7 @@ class LayerFacts(BaseModel):
     model: ModelCard
     concepts: int
     nameless_concepts: int
+    nameless_recorded: dict[str, int]  # By dimension, and without the ancestors that nobody has recorded.
 
 
 def layer_name(model: ModelCard) -> str:
@@ -35,20 +38,21 @@ class VectorLayer:
     def __init__(self, snapshot: Snapshot, name: str) -> None:
         self.name = name
         self.snapshot = snapshot
-        self.columns = Columns(snapshot.columns.folder / name)
+        with _damage_explained():
+            self.columns = Columns(snapshot.columns.folder / name)
         self.facts = LayerFacts.model_validate(self.columns.facts)
         if self.facts.snapshot != snapshot.id or layer_name(self.facts.model) != name:
-            raise DamagedSnapshotError("These vectors belong to another snapshot or model. Embed the source again.")
+            raise MissingVectorsError(f"The stored vectors belong to another snapshot or model. {HOW_TO_EMBED}")
         self.slices = slices_of(snapshot.summary.kind)
 
     @property
     def concept_ids(self) -> NDArray[np.int64]:
         """The concepts that have a vector, ascending."""
-        return self.columns.array("concepts.ids")
+        return self._array("concepts.ids")
 
     @property
     def concept_vectors(self) -> Floats:
-        return self.columns.array("concepts.vectors")
+        return self._array("concepts.vectors")
 
     def of_concepts(self, ids: ArrayLike) -> Floats:
         """The model's unit vector for each concept, or zeros where there is none."""
@@ -63,27 +67,31 @@ class VectorLayer:
         return np.asarray((vectors @ self.concept_vectors.T).take(rows, axis=1) * (rows >= 0), np.float32)
 
     def projection(self, dimension: str) -> Projection:
-        return Projection(*(self.columns.array(f"{dimension}.{field}") for field in Projection._fields))
+        return Projection(*(self._array(f"{dimension}.{field}") for field in Projection._fields))
 
     def table(self, dimension: str) -> Floats:
         """What each feature adds to the slice, in a dimension that is not a concept set."""
-        return self.columns.array(f"{dimension}.table")
+        return self._array(f"{dimension}.table")
+
+    def sum_lengths(self, dimension: str) -> Floats:
+        """For each row, the length of the sum of its recorded concepts' vectors."""
+        return self._array(f"{dimension}.sum_lengths")
 
     @property
     def codes(self) -> NDArray[np.int8]:
         """[row, WIDTH]. Times its row's `scales`, a person's unit vector."""
-        return self.columns.array("patients.codes")
+        return self._array("patients.codes")
 
     @property
     def scales(self) -> Floats:
-        return self.columns.array("patients.scales")
+        return self._array("patients.scales")
 
     @cached_property
     def index(self) -> faiss.Index | None:
         """A small source has none: reading every code is as quick."""
         if "patients.index" not in self.columns:
             return None
-        return faiss.deserialize_index(self.columns.array("patients.index"))
+        return faiss.deserialize_index(self._array("patients.index"))
 
     def mean_of(self, rows: Ints) -> Floats:
         total = np.zeros(WIDTH)
@@ -98,6 +106,23 @@ class VectorLayer:
         for dimension, part in self.slices.items():
             query[part] = vector[part] * weights.get(dimension, 0)
         return unit(query)
+
+    def verify(self) -> None:
+        for path in self.columns.folder.glob("*.bin"):
+            self._array(path.stem)
+
+    def _array(self, name: str) -> NDArray[Any]:
+        with _damage_explained():
+            return self.columns.array(name)
+
+
+@contextmanager
+def _damage_explained() -> Iterator[None]:
+    """The snapshot itself is whole, so a search can go on without vectors."""
+    try:
+        yield
+    except DamagedSnapshotError as error:
+        raise MissingVectorsError(f"The stored vectors are damaged. {HOW_TO_EMBED}") from error
 
 
 _open = lru_cache(OPEN_SNAPSHOTS)(VectorLayer)

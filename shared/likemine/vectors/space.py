@@ -53,6 +53,13 @@ class Features(NamedTuple):
     def equal(cls, rows: Ragged) -> "Features":
         return cls(rows, np.ones(len(rows.values), np.float32))
 
+    def sums(self, table: Floats) -> Floats:
+        """For each person, the weighted sum of their rows of the table."""
+        table = table.view()
+        table.flags.writeable = False  # With these types fixed, the kernel is compiled once for every caller.
+        offsets, rows = self.rows
+        return _sums(offsets.astype(np.int64), rows.astype(np.uint32), self.amounts.astype(np.float32), table)
+
 
 @dataclass(frozen=True)
 class DemographicFeatures:
@@ -72,24 +79,21 @@ class DemographicFeatures:
         return Features.equal(Ragged.from_lengths((parts >= 0).sum(axis=1), rows[parts >= 0]))
 
 
-def join(slices: Mapping[str, slice], parts: Mapping[str, tuple[Features, Floats]], persons: int) -> Floats:
-    """Unit vectors, from each dimension's features and table. A dimension that a person lacks is all zeros."""
+def join(slices: Mapping[str, slice], sums: Mapping[str, Floats], persons: int) -> Floats:
+    """Unit vectors, in which every dimension that a person has is equally long, and the others are all zeros."""
     vectors = np.zeros((persons, WIDTH), np.float32)
-    for dimension, ((rows, amounts), table) in parts.items():
-        start = slices[dimension].start
-        _sum_into(vectors, start, rows.offsets, rows.values.astype(np.int32), amounts.astype(np.float32), table)
+    for dimension, values in sums.items():
+        vectors[:, slices[dimension]] = unit(values)
     return unit(vectors)
 
 
 @kernel
-def _sum_into(vectors: Floats, start: int, offsets: Ints, rows: Ints, amounts: Floats, table: Floats) -> None:
-    width = table.shape[1]
-    for person in range(len(vectors)):
-        total = vectors[person, start : start + width]
+def _sums(offsets: Ints, rows: Ints, amounts: Floats, table: Floats) -> Floats:
+    sums = np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
+    for person in range(len(sums)):
+        total = sums[person]
         for position in range(offsets[person], offsets[person + 1]):
             feature, amount = table[rows[position]], amounts[position]
-            for column in range(width):
+            for column in range(len(total)):
                 total[column] += amount * feature[column]
-        if (length := np.sqrt(np.dot(total, total))) > 0:
-            for column in range(width):
-                total[column] /= length
+    return sums

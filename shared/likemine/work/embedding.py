@@ -7,19 +7,16 @@ from likemine.api.common import SMALLEST_SHOWN_COUNT, Result
 from likemine.api.embedding import EmbedRequest, EmbedResult, NearConceptList, PhraseQuery
 from likemine.api.sources import VectorStatus
 from likemine.db.tables import jobs
-from likemine.errors import ConflictError
 from likemine.jobs.kinds import Access, JobKind, Order, Queue, Task
 from likemine.jobs.store import State
 from likemine.sources import find_source, published_snapshot
-from likemine.vectors.model import ModelCard
+from likemine.vectors.model import HOW_TO_EMBED, NO_VECTORS, MissingVectorsError, ModelCard
 from likemine.work.search import plan_concepts
-
-HOW_TO_EMBED = "Run `likemine embed SOURCE`, or POST /api/v1/patient-similarity/embed."
-NO_VECTORS = "This feature set has no vectors yet."
 
 
 class EmbedTask(Task):
     snapshot: str
+    model: str | None = None  # On trial: its vectors are made beside the configured model's, which searches keep.
 
 
 class NamesTask(Task):
@@ -41,10 +38,13 @@ ENCODE_NAMES = JobKind("encode-names", Queue.EMBEDDING, NamesTask, Result)
 NEAREST_CONCEPTS = JobKind("nearest-concepts", Queue.EMBEDDING, PhraseTask, NearConceptList, cached=True)
 
 
-def plan_embed(connection: Connection, caller: Caller, request: EmbedRequest) -> Order[EmbedTask, EmbedResult]:
+def plan_embed(
+    connection: Connection, caller: Caller, request: EmbedRequest, model: str | None = None
+) -> Order[EmbedTask, EmbedResult]:
+    """A model can name a path or a host, so it is no part of the request: only the command line gives one."""
     source = find_source(connection, request.source_id, caller)
     caller.require(Permission.COMPUTE)
-    task = EmbedTask(snapshot=published_snapshot(connection, source, request.feature_set).id)
+    task = EmbedTask(snapshot=published_snapshot(connection, source, request.feature_set).id, model=model)
     subject = {"feature_set": request.feature_set}
     return Order(EMBED, task, Access(permissions=[Permission.COMPUTE], source_ids=[source.id], subject=subject))
 
@@ -56,7 +56,7 @@ def plan_nearest_concepts(
     caller.require(*access.permissions)
     published = published_snapshot(connection, find_source(connection, query.source_id), query.feature_set)
     if published.vectors.layer is None:
-        raise ConflictError(f"{NO_VECTORS} {HOW_TO_EMBED}")
+        raise MissingVectorsError(f"{NO_VECTORS} {HOW_TO_EMBED}")
     # Rare concepts go before the list is cut to its limit, or the gaps would show that they are there.
     fewest = SMALLEST_SHOWN_COUNT if caller.is_restricted and not access.public else 0
     task = PhraseTask(snapshot=published.id, vectors=published.vectors.layer, query=query, fewest_persons=fewest)

@@ -16,21 +16,25 @@ from likemine_embedding.settings import ModelSettings
 
 
 def handle(task: EmbedTask, job: RunningJob) -> EmbedResult:
-    _require_current(task.snapshot, job)
-    home = job.workspace.settings.home
-    job.report(0, "Loading the model")
-    encoder = Encoder.load(ModelSettings(), home)
-    snapshot = open_snapshot(job.workspace.snapshot_folder(task.snapshot))
-    layer = add_layer(snapshot, encoder, home, lambda done: job.report(done, "Making vectors"))
+    def report(done: float, stage: str = "Making vectors") -> None:
+        _require_current(task.snapshot, job)
+        job.report(done, stage)
 
-    counts = layer.facts.model_dump(include={"concepts", "nameless_concepts"})
-    status = VectorStatus(state="ready", job_id=job.id, model=encoder.card.name, layer=layer.name, **counts)
-    with job.transaction() as connection:
-        set_vector_status(connection, snapshot.id, status)
-    return EmbedResult(snapshot=snapshot.id, model=encoder.card.name, pooling=encoder.card.pooling, **counts)
+    report(0, "Loading the model")
+    home = job.workspace.settings.home
+    encoder = Encoder.load(ModelSettings.of(task.model), home)
+    report(0)
+    layer = add_layer(open_snapshot(job.workspace.snapshot_folder(task.snapshot)), encoder, home, report)
+
+    made = layer.facts.model_dump(include={"concepts", "nameless_concepts"})
+    made |= {"model": encoder.card.name, "layer": layer.name}
+    if task.model is None:
+        with job.transaction() as connection:
+            set_vector_status(connection, task.snapshot, VectorStatus(state="ready", job_id=job.id, **made))
+    return EmbedResult(snapshot=task.snapshot, pooling=encoder.card.pooling, **made)
 
 
 def _require_current(snapshot_id: str, job: RunningJob) -> None:
     with job.workspace.database.connect() as connection:
         if not connection.scalar(select(snapshots.c.id).where(snapshots.c.id == snapshot_id, IS_CURRENT)):
-            raise ConflictError("The source was computed again or removed while this job waited. Embed it afresh.")
+            raise ConflictError("The source was computed again or removed before its vectors were made.")

@@ -2,7 +2,6 @@
 
 from likemine.api.common import Result
 from likemine.jobs.running import RunningJob
-from likemine.vectors.cache import VectorCache
 from likemine.work.embedding import NamesTask
 from likemine_embedding.model.encoder import Encoder
 from likemine_embedding.names import encode_names
@@ -13,5 +12,5 @@ def handle(task: NamesTask, job: RunningJob) -> Result:
     home = job.workspace.settings.home
     encoder = Encoder.load(ModelSettings(), home)
     encoder.require(task.model)
-    encode_names(task.names, encoder, VectorCache(home, task.model))
+    encode_names(task.names, encoder, home)
     return Result()

@@ -1,0 +1,1 @@
+"""Searching and scoring with stored vectors. No model is loaded here."""
