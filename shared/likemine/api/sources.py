@@ -22,6 +22,10 @@ from likemine.dimensions import SourceKind
 DEFAULT_FEATURE_SET = "default"
 
 
+class NewSource(Request):
+    name: Name
+
+
 class Anchor(Request):
     """What gives each person an index date. Set exactly one field."""
 
@@ -91,7 +95,7 @@ class CountedFinding(Response):
 class Finding(CountedFinding):
     """Something that was dropped or is doubtful."""
 
-    examples: list[str] = []
+    examples: list[str] = Field([])
 
     def restricted(self) -> CountedFinding:
         count = self.count and shown_count(self.count)
@@ -104,7 +108,7 @@ class SnapshotSummary(Response):
     persons: int
     coverage: dict[str, int] = Field(description="Persons who have each dimension.")
     lab_statistics: list[LabStatistics] = Field([], description="The panel, in slot order.")
-    quality: list[Finding] = []
+    quality: list[Finding] = Field([])
 
 
 class VectorStatus(Response):
@@ -183,8 +187,8 @@ class Status(_Status):
     rules: FeatureSetRules | None = None
     persons: int = 0
     coverage: dict[str, int] = Field({}, description="Persons who have each dimension.")
-    lab_statistics: list[LabStatistics] = []
-    quality: list[Finding] = []
+    lab_statistics: list[LabStatistics] = Field([])
+    quality: list[Finding] = Field([])
 
     def restricted(self) -> RestrictedStatus:
         return RestrictedStatus(

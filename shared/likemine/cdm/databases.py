@@ -25,7 +25,15 @@ _POSTGRESQL_DEFAULTS = {
     "keepalives_count": "3",
 }
 # ADBC has no fast or exact Arrow type for the others, such as NUMERIC, so they travel as text.
-_POSTGRESQL_NATIVE = {"int2", "int4", "int8", "float4", "float8", "date", "timestamp", "text", "varchar"}
+_POSTGRESQL_NATIVE = {
+    "smallint",
+    "integer",
+    "bigint",
+    "real",
+    "double precision",
+    "date",
+    "timestamp without time zone",
+}
 _DUCKDB_SETTINGS: dict[str, Any] = {"memory_limit": "512MB", "autoinstall_known_extensions": False}
 
 
@@ -100,11 +108,7 @@ def open_postgresql(location: Location, schema: str | None) -> Iterator[Tables]:
     def describe(name: str) -> RawTable:
         home, oid = relations[name]
         attributes = f"attrelid = {oid} AND attnum > 0 AND NOT attisdropped"
-        types = dict(
-            rows(
-                f"SELECT attname::text, typname::text FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE {attributes}"
-            )
-        )
+        types = dict(rows(f"SELECT attname::text, atttypid::regtype::text FROM pg_attribute WHERE {attributes}"))
 
         def select(names: Sequence[str]) -> Iterator[pa.RecordBatch]:
             values = ", ".join(
@@ -131,7 +135,13 @@ def open_postgresql(location: Location, schema: str | None) -> Iterator[Tables]:
 
 
 def _postgresql_cast(type_name: str) -> str:
-    return "" if type_name in _POSTGRESQL_NATIVE else "::timestamp" if type_name == "timestamptz" else "::text"
+    return (
+        ""
+        if type_name in _POSTGRESQL_NATIVE
+        else "::timestamp"
+        if type_name == "timestamp with time zone"
+        else "::text"
+    )
 
 
 @contextmanager

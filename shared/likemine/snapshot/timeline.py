@@ -52,7 +52,7 @@ class Timeline:
         return Periods(self.columns.ragged("timeline.periods.starts"), self.columns.array("timeline.periods.ends"))
 
     def events(self, dimension: str) -> Events:
-        """The whole record, before and after any index date: each distinct (concept, day); of a condition, the first."""
+        """The whole record, even after an index date: each distinct (concept, day); of a condition, the first."""
         name = f"timeline.{dimension}"
         return Events(self.columns.ragged(f"{name}.concepts"), self.columns.array(f"{name}.days"))
 

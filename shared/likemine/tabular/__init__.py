@@ -1,6 +1,7 @@
 """Users' tables, read into exact ids, dates and numbers, or refused with the file, column and value at fault.
 
->>> read_table(b"Person ID;Seen\\n7.0;31.01.2024\\n", [Column("person_id", Kind.ID), Column("seen", Kind.DATE)]).to_pylist()
+>>> columns = [Column("person_id", Kind.ID), Column("seen", Kind.DATE)]
+>>> read_table(b"Person ID;Seen\\n7.0;31.01.2024\\n", columns).to_pylist()
 [{'person_id': 7, 'seen': datetime.date(2024, 1, 31)}]
 """
 

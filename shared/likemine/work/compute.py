@@ -8,6 +8,7 @@ from likemine.db.tables import snapshots
 from likemine.errors import InvalidRequestError
 from likemine.jobs.kinds import Access, JobKind, Order, Queue, Task
 from likemine.sources import IS_CURRENT, Source, find_source
+from likemine.work.references import CohortReference, refer_to_cohort
 
 
 class ComputeTask(Task):
@@ -15,6 +16,7 @@ class ComputeTask(Task):
     feature_set: str
     rules: FeatureSetRules
     embed: bool
+    anchor_cohort: CohortReference | None = None
 
 
 COMPUTE = JobKind("compute", Queue.EXTRACTION, ComputeTask, ComputeResult, interactive=False)
@@ -34,6 +36,8 @@ def plan_compute(connection: Connection, caller: Caller, request: ComputeRequest
         # The size of a set anchored on chosen concepts would tell who has them.
         permissions.append(Permission.PROFILES)
     task = ComputeTask(source_id=source.id, feature_set=request.feature_set, rules=rules, embed=request.embed)
+    if rules.anchor and rules.anchor.cohort_definition_id is not None:
+        task.anchor_cohort = refer_to_cohort(connection, source, rules.anchor.cohort_definition_id)
     subject = {"feature_set": request.feature_set}
     return Order(COMPUTE, task, Access(permissions=[*permissions], source_ids=[source.id], subject=subject))
 

@@ -53,7 +53,7 @@ def write_labs(writer: ColumnWriter, panel: list[LabStatistics], chunks: Iterabl
 def write_genomics(
     writer: ColumnWriter, size: int, symbols: list[str], variants: tuple[Ints, Ints, Ints], changes: list[str | None]
 ) -> int:
-    """`symbols` are upper-case and sorted. `variants` are (row, gene, tier above 0), with their `hgvs_p` beside them."""
+    """`symbols` are upper-case and sorted. `variants` are (row, gene, tier above 0), with `changes` beside them."""
     rows, genes, tiers = (column.astype(np.int64) for column in variants)
     order = np.lexsort((-tiers, genes, rows))
     highest = order[np.unique((rows * len(symbols) + genes)[order], return_index=True)[1]]

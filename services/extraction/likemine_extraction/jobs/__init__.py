@@ -1,0 +1,1 @@
+"""The extraction service's jobs."""
