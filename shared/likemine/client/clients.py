@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 import httpx2
 
-from likemine.client.calls import Ordering
+from likemine.client.calls import Waiting
 from likemine.client.exchange import Exchange, Reply, Steps
 from likemine.client.operations import Operations
 from likemine.errors import InvalidRequestError, UnauthenticatedError
@@ -23,14 +23,17 @@ class Client(Operations):
         self._http = httpx2.Client(**_connection(url, key, http))
         self._timeout, self._retries = timeout, retries
 
-    def run(self, begin: Callable[[Exchange], Steps[T]], options: Ordering) -> T:
+    def run(self, begin: Callable[[Exchange], Steps[T]], options: Waiting) -> T:
         deadline = time.monotonic() + options.get("timeout", self._timeout)
         steps = begin(Exchange(self._http, self._retries, deadline, options))
         reply: Reply = None
         while True:
             try:
                 step = steps.send(reply)
-                reply = self._http.send(step) if isinstance(step, httpx2.Request) else time.sleep(step)
+                if isinstance(step, httpx2.Request):
+                    reply = self._http.send(step)
+                else:
+                    time.sleep(step)
             except httpx2.TransportError as error:
                 reply = error
             except StopIteration as finished:
@@ -53,14 +56,17 @@ class AsyncClient(Operations):
         self._http = httpx2.AsyncClient(**_connection(url, key, http))
         self._timeout, self._retries = timeout, retries
 
-    async def run(self, begin: Callable[[Exchange], Steps[T]], options: Ordering) -> T:
+    async def run(self, begin: Callable[[Exchange], Steps[T]], options: Waiting) -> T:
         deadline = time.monotonic() + options.get("timeout", self._timeout)
         steps = begin(Exchange(self._http, self._retries, deadline, options))
         reply: Reply = None
         while True:
             try:
                 step = steps.send(reply)
-                reply = await (self._http.send(step) if isinstance(step, httpx2.Request) else asyncio.sleep(step))
+                if isinstance(step, httpx2.Request):
+                    reply = await self._http.send(step)
+                else:
+                    await asyncio.sleep(step)
             except httpx2.TransportError as error:
                 reply = error
             except StopIteration as finished:

@@ -7,13 +7,13 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from functools import cache
 from types import UnionType
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 import httpx2
 from pydantic import Field, TypeAdapter, ValidationError
 
 from likemine.api.jobs import Job, Problem
-from likemine.client.calls import Call, JobTimeoutError, Ordering, fields_of, path
+from likemine.client.calls import Call, JobTimeoutError, Waiting, fields_of, path
 from likemine.errors import JobCancelledError, LikemineError, RateLimitedError, UnavailableError
 
 FIRST_DELAY_SECONDS = 0.25
@@ -31,7 +31,7 @@ class Exchange:
     http: httpx2.Client | httpx2.AsyncClient
     retries: int
     deadline: float
-    options: Ordering
+    options: Waiting
 
     def answer(self, call: Call[Any], kind: Any) -> Steps[Any]:
         """The call's answer as a `kind`, after waiting for its job if it has one."""
@@ -63,12 +63,13 @@ class Exchange:
                 on_progress(job)
             delay, asked = next(delays), time.monotonic()
             try:
-                job = _read((yield from self._send(Call("GET", path("/jobs/{}", job_id)), self._wait(delay))), Job)
+                response = yield from self._send(Call("GET", path("/jobs/{}", job_id)), self._wait(delay))
             except (UnavailableError, RateLimitedError):
                 if job is None:
                     raise
                 # The job outlives a gateway that restarts, so only the deadline ends the wait.
             else:
+                job = cast(Job, _read(response, Job))
                 if job.finished_at is not None:
                     return job
             if self._remaining() == 0:
@@ -79,7 +80,7 @@ class Exchange:
         if wait is not None:
             headers["Prefer"] = f"wait={wait}"
         if call.method == "POST":
-            headers["Idempotency-Key"] = self.options.get("idempotency_key") or uuid.uuid4().hex
+            headers["Idempotency-Key"] = (call.options or {}).get("idempotency_key") or uuid.uuid4().hex
         delays, retries = _delays(LONGEST_DELAY_SECONDS), self.retries
         while True:
             reply = yield self._request(call, headers, wait or 0)
@@ -154,4 +155,6 @@ def _read(response: httpx2.Response, kind: Any) -> Any:
 @cache
 def _adapter(kind: Any) -> TypeAdapter[Any]:
     """A union lists the full tier first: the restricted one would fit a full answer too."""
-    return TypeAdapter(Annotated[kind, Field(union_mode="left_to_right")] if isinstance(kind, UnionType) else kind)
+    if isinstance(kind, UnionType):
+        kind = Annotated[kind, Field(union_mode="left_to_right")]
+    return TypeAdapter(kind)

@@ -5,7 +5,7 @@ from functools import update_wrapper
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, Unpack, get_args, overload
 
 from likemine.api.jobs import Job
-from likemine.client.calls import Call, Ordering, Waiting
+from likemine.client.calls import Call, Waiting
 
 if TYPE_CHECKING:
     from likemine.client.clients import AsyncClient, Client
@@ -38,7 +38,7 @@ class Bound(Generic[P, T, JobT]):
 
     def result(self, job_id: str, **waiting: Unpack[Waiting]) -> T:
         """Wait for a job that `submit` made, in this process or another."""
-        answer: T = self._client.run(lambda exchange: exchange.result(job_id, self._kind), Ordering(**waiting))
+        answer: T = self._client.run(lambda exchange: exchange.result(job_id, self._kind), waiting)
         return answer
 
 
