@@ -19,6 +19,15 @@ class Resolved(NamedTuple):
     terms: list[int]
     notes: list[str]
 
+    @classmethod
+    def joined(cls, parts: Iterable["Resolved"]) -> "Resolved":
+        terms: dict[int, None] = {}
+        notes: dict[str, None] = {}
+        for part in parts:
+            terms |= dict.fromkeys(part.terms)
+            notes |= dict.fromkeys(part.notes)
+        return cls(list(terms), list(notes))
+
     def required(self) -> "Resolved":
         if not self.terms:
             raise InvalidRequestError(" ".join(["No usable term remains.", *self.notes[:_NOTES_IN_AN_ERROR]]))
@@ -42,7 +51,7 @@ class TermResolver:
         self._ids = {known.upper(): known for known in (*ontology.withdrawn, *ontology.replaced, *ontology.ids)}
 
     def resolve(self, spellings: Iterable[str]) -> Resolved:
-        return _joined(self.resolve_one(spelling) for spelling in spellings if spelling.strip())
+        return Resolved.joined(self.resolve_one(spelling) for spelling in spellings if spelling.strip())
 
     def resolve_one(self, spelling: str) -> Resolved:
         """One text may hold several ids, as a spreadsheet's cell often does."""
@@ -56,7 +65,9 @@ class TermResolver:
         if terms := self._by_synonym.get(text.casefold()):
             return self._from_name(text, terms, [f"{text!r} was read as {self._describe(terms)}."])
         if ids := ids_in(text):
-            return _joined(map(self._from_id, ids))
+            return Resolved.joined(map(self._from_id, ids))
+        if (first := re.split("[ ,;]", text.upper())[0].strip('"')) in self._ids:
+            return self._from_id(first)
         return Resolved([], [f"{text!r} is no id, label or exact synonym in the ontology, and was left out."])
 
     def _from_id(self, folded: str) -> Resolved:
@@ -94,12 +105,3 @@ def _by_name(names_of_terms: Iterable[list[str]]) -> dict[str, list[int]]:
         for name in {" ".join(name.split()).casefold() for name in names}:
             terms[name].append(term)
     return dict(terms)
-
-
-def _joined(parts: Iterable[Resolved]) -> Resolved:
-    terms: dict[int, None] = {}
-    notes: dict[str, None] = {}
-    for part in parts:
-        terms |= dict.fromkeys(part.terms)
-        notes |= dict.fromkeys(part.notes)
-    return Resolved(list(terms), list(notes))

@@ -1,5 +1,6 @@
 """Reads an ontology in OBO format."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,11 +13,15 @@ from likemine.ontology.files import read_text
 from likemine.ontology.model import IS_A, Ontology, predicate_name
 
 Stanza = defaultdict[str, list[Any]]
+# Blanked before parsing: they take half the time, and are where published files most often break the grammar.
+_UNUSED_LINES = re.compile(
+    r"^(?:def|comment|xref(?!: (?:BFO|RO):)|property_value|creat\w+|date|subset):.*", re.MULTILINE
+)
 
 
 def read_obo(path: Path) -> Ontology:
     try:
-        document = fastobo.loads(read_text(path) + "\n", threads=1)
+        document = fastobo.loads(_UNUSED_LINES.sub("", read_text(path)) + "\n", threads=1)
     except SyntaxError as error:
         raise SourceError(f"{path.name} is not an ontology in OBO format: line {error.lineno}, {error.msg}.") from error
     terms = _stanzas(document, fastobo.term.TermFrame)

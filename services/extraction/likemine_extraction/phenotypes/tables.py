@@ -1,18 +1,15 @@
-"""Reads HPO's disease annotations, other entity-to-term tables, and tables of information content."""
+"""Reads HPO's disease annotations and other entity-to-term tables."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
-
-from likemine.arrays import Floats
 from likemine.errors import SourceError
 from likemine.ontology.files import read_text
 from likemine.ontology.model import Ontology
-from likemine.ontology.spelling import TermResolver, ids_in
-from likemine.tabular import Column, Kind, read_table
+from likemine.ontology.spelling import ids_in
+from likemine.tabular import Column, read_table
 from likemine_extraction.phenotypes.entities import ABSENT, UNSTATED, Annotations, Frequency
 
 _STATEMENT = [
@@ -71,25 +68,6 @@ def read_associations(path: Path, ontology: Ontology, is_gaf: bool = False) -> A
     for row in _rows(file, _ASSOCIATIONS, path.name):
         _add_row(annotations, path, row, is_phenotype=True)
     return annotations
-
-
-def read_information_content(path: Path, ontology: Ontology) -> Floats:
-    """For each term, its value, or NaN if the file has none."""
-    columns = [Column("id", aliases=("term", "term_id")), Column("information_content", Kind.NUMBER, aliases=("ic",))]
-    resolver, information = TermResolver(ontology), np.full(len(ontology.ids), np.nan)
-    for spelling, bits in zip(*read_table(path, columns, header_optional=True).to_pydict().values(), strict=True):
-        terms, notes = resolver.resolve_one(spelling or "")
-        # An obsolete id's value says nothing about the term that replaced it.
-        if bits is None or notes:
-            continue
-        if not 0 <= bits < np.inf:
-            raise SourceError(f"{path.name}: the information content of {spelling} is {bits}, not a number from 0 up.")
-        if (abs(information[terms] - bits) > 1e-9).any():
-            raise SourceError(f"{path.name} gives {spelling} two different values.")
-        information[terms] = abs(bits)  # OAK writes -0.0 for a root.
-    if np.isnan(information).all():
-        raise SourceError(f"{path.name} gives a value for no term of the ontology.")
-    return information
 
 
 def _rows(file: Path | bytes, columns: list[Column], label: str) -> "zip[tuple[str | None, ...]]":

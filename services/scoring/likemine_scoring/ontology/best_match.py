@@ -88,7 +88,10 @@ class BestMatchComparer(Comparer):
         if aggregate == "oak":
             counts = Sides(np.zeros(len(rows)), np.empty(len(rows)))
         else:
-            counts = Sides(self._shares.sum(keepdims=True), recorded.offsets[rows + 1] - recorded.offsets[rows])
+            counts = Sides(
+                self._shares.sum(keepdims=True),
+                (recorded.offsets[rows + 1] - recorded.offsets[rows]).astype(np.float64),
+            )
         best: Floats = np.zeros(1, np.float32)
         for block in blocks:
             # Each pass also sums `best` over the candidate's terms, and by the last one `best` is complete.
@@ -98,4 +101,4 @@ class BestMatchComparer(Comparer):
             for lanes in block.lanes(cell, counting=True) if aggregate == "oak" else []:
                 add_maxima(lanes, (best > 0).astype(np.float32), recorded, rows, *counts)
         raw = largest(best, recorded, rows) if aggregate == "max" else average(aggregate, totals, counts)
-        return np.minimum(raw / self._similarity.ceiling, 1)
+        return (raw / self._similarity.ceiling).clip(max=1)

@@ -23,7 +23,7 @@ Cell = type[np.uint8] | type[np.uint32]
 class Lanes(NamedTuple):
     """A few seed terms' scores against every term."""
 
-    cells: NDArray[np.unsignedinteger[Any]]  # [term, seed term]
+    cells: NDArray[Any]  # [term, seed term]
     step: float  # The score that a cell of 1 stands for.
 
 

@@ -36,7 +36,8 @@ class Pairs:
         return Pairs(self.shared.take(cells), self.rank.take(cells), *sizes, self.ancestors, self.bits)
 
     def cosine(self) -> Floats:
-        return self.shared / np.sqrt(self.sizes * self.target_sizes)
+        cosine: Floats = self.shared / np.sqrt(self.sizes * self.target_sizes)
+        return cosine
 
     def dice(self) -> Floats:
         return 2 * self.shared / (self.sizes + self.target_sizes)

@@ -1,0 +1,1 @@
+"""OAK's similarity tools: pairs of terms, pairs of term sets, and information content."""
