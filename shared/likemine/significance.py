@@ -24,6 +24,8 @@ _LABELS = {
     BENIGN: ["benign", "likely benign", "benign/likely benign"],
 }
 
+LABEL_OF_TIER = {tier: labels[0] for tier, labels in _LABELS.items()}
+
 
 def _squeeze(label: str) -> str:
     return re.sub(r"[\s_]", "", label).casefold()

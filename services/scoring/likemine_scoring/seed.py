@@ -3,6 +3,7 @@
 A "share" is the part of a cohort that has something. For one patient, or a union of members, every share is 1.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -44,6 +45,7 @@ class ConceptSeed(SetSeed):
     entry_shares: Floats
     unknown_ids: Ints = field(default_factory=_nothing)  # Recorded concepts that the vocabulary lacks.
     excluded: Ints = field(default_factory=_nothing)  # Entries that were looked for and found absent.
+    names: Mapping[int, str] = field(default_factory=dict)  # By concept id, for a seed from another source.
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from likemine.snapshot.sets import TermSets
 from likemine.snapshot.texts import Texts
 
 UNKNOWN_AGE = -1
+MISSING_VALUE = 9999999  # What some sites record for a lab value that they lack.
 Z_LIMIT = 5.0
 Z_STEPS = 25  # Steps per unit of z in the coarse lab columns: ±5 fits a signed byte.
 NO_LAB = -128
@@ -28,6 +29,10 @@ class Demographics(NamedTuple):
     age: NDArray[np.int64]  # Years, or UNKNOWN_AGE.
     gender: NDArray[np.int64]  # A concept id; 0 is unknown.
     race: NDArray[np.int64]
+
+    def of(self, row: int) -> tuple[int, int, int]:
+        group = self.group[row]
+        return int(self.age[group]), int(self.gender[group]), int(self.race[group])
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,11 @@ class Labs:
     @cached_property
     def scale(self) -> "LabScale":
         return LabScale.of(self.panel)
+
+    def of(self, row: int) -> dict[int, float]:
+        """One row's raw values, by slot."""
+        start, stop = self.slots.offsets[row : row + 2]
+        return dict(zip(self.slots.row(row).tolist(), self.values[start:stop].tolist(), strict=True))
 
 
 class LabScale(NamedTuple):
@@ -91,5 +101,13 @@ class Genomics(TermSets):
         """For each row, its positions in `change_names`."""
         return self._columns.ragged("genomics.changes")
 
+    def genes_of(self, rows: Ints) -> Ragged:
+        offsets, terms = self.recorded.take(rows)
+        return Ragged(offsets, terms // TIERS)
+
     def tiers_of(self, row: int) -> dict[str, int]:
         return {self.symbols[term // TIERS]: term % TIERS + 1 for term in self.recorded.row(row).tolist()}
+
+    def changes_of(self, row: int, symbol: str) -> list[str]:
+        names = self.change_names.take(self.changes.row(row))
+        return [name.removeprefix(f"{symbol} ") for name in names if name.startswith(f"{symbol} ")]

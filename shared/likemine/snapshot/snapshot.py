@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likemine.api.sources import SnapshotSummary
-from likemine.arrays import Ints, find
+from likemine.arrays import Bools, Ints, find
 from likemine.dimensions import CONCEPT_SETS
 from likemine.snapshot.columns import Columns
 from likemine.snapshot.features import Demographics, Genomics, Labs
+from likemine.snapshot.ontology import Phenotypes
 from likemine.snapshot.sets import ConceptSets
 from likemine.snapshot.timeline import Timeline
 from likemine.snapshot.vocabulary import Vocabulary
@@ -30,6 +31,7 @@ class Snapshot:
         self.concept_sets = {key: ConceptSets(self.columns, key) for key in CONCEPT_SETS if self.has(key)}
         self.labs = Labs(self.columns, self.summary.lab_statistics)
         self.genomics = Genomics(self.columns, "genomics")
+        self.phenotypes = Phenotypes(self.columns)
         self.timeline = Timeline(self.columns)
 
     def has(self, dimension: str) -> bool:
@@ -48,6 +50,13 @@ class Snapshot:
     def person_ids(self) -> NDArray[np.int64]:
         """An OMOP source's ids. Other kinds have text keys; `row_of` and `ids_of` serve both."""
         return self.columns.array("person_ids")
+
+    @cached_property
+    def databases(self) -> dict[str, Bools]:
+        """For each upper-case prefix of the text keys, such as OMIM, the rows that have it."""
+        keys = self.columns.texts("keys").to_list() if "keys" in self.columns else []
+        prefixes = np.array([key.partition(":")[0].upper() if ":" in key else "" for key in keys])
+        return {prefix: prefixes == prefix for prefix in np.unique(prefixes).tolist() if prefix}
 
     def row_of(self, person_id: str) -> int:
         """The person's row, or -1."""

@@ -1,11 +1,13 @@
 """A column of strings."""
 
+import sys
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from likemine.arrays import Ragged
 
@@ -27,8 +29,8 @@ class Texts:
     def __getitem__(self, index: int) -> str:
         return self.encoded.row(index).tobytes().decode()
 
-    def take(self, indices: Iterable[int]) -> list[str]:
-        return Texts(self.encoded.take(np.fromiter(indices, np.int64))).to_list()
+    def take(self, indices: ArrayLike) -> list[str]:
+        return Texts(self.encoded.take(indices)).to_list()
 
     def to_list(self) -> list[str]:
         data = self.encoded.values.tobytes()
@@ -38,3 +40,7 @@ class Texts:
         """The position of a string in a sorted column, or -1."""
         position = bisect_left(self, text)
         return position if position < len(self) and self[position] == text else -1
+
+    def starting(self, prefix: str) -> range:
+        """The positions of the strings that begin with a prefix, in a sorted column."""
+        return range(bisect_left(self, prefix), bisect_left(self, prefix + chr(sys.maxunicode)))

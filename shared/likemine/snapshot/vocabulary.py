@@ -1,5 +1,6 @@
 """The concepts that a snapshot knows, with their whole hierarchy."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,15 +55,13 @@ class Vocabulary:
             case RollUp.CLOSURE:
                 return ancestors
 
-    def concepts(self, ids: ArrayLike) -> list[Concept]:
-        """Concepts as users see them. One without a name shows its id."""
+    def named(self, ids: ArrayLike) -> list[tuple[int | str, str]]:
+        """Concepts as users see them: an id and a name. One without a name shows its id."""
         entries = find(self.ids, ids)
-        if self.keys is not None:
-            keys: list[int | str] = [*self.keys.take(entries)]
-        else:
-            keys = np.asarray(ids).tolist()
+        keys: Sequence[int | str] = np.asarray(ids).tolist() if self.keys is None else self.keys.take(entries)
         names = iter(self.names.take(entries[entries >= 0]))
-        return [
-            Concept(concept_id=key, name=(next(names) if entry >= 0 else "") or str(key))
-            for key, entry in zip(keys, entries, strict=True)
-        ]
+        is_known = (entries >= 0).tolist()
+        return [(key, (next(names) if known else "") or str(key)) for key, known in zip(keys, is_known, strict=True)]
+
+    def concepts(self, ids: ArrayLike) -> list[Concept]:
+        return [Concept(concept_id=key, name=name) for key, name in self.named(ids)]

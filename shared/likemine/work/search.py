@@ -32,11 +32,12 @@ class RankTask(Task):
 
     search: SearchTask
     min_score: float
-    most: int  # More matches than this raise TooLargeError.
+    most: int  # Counting stops at one more than this.
+    only_count: bool = False
 
 
 class Ranked(Result):
-    file: str  # In the job's folder: an .npz of `rows` and `scores`, best first.
+    file: str | None  # In the job's folder: an .npz of `rows` and `scores`, best first. None past `most`.
     count: int
     warnings: list[str]
 
@@ -52,6 +53,7 @@ class CompareTask(Task):
 class ConceptTask(Task):
     snapshot: str
     query: ConceptQuery
+    fewest_persons: int
 
 
 SEARCH = JobKind("search", Queue.SCORING, SearchTask, SearchResponse, cached=True)
@@ -79,8 +81,9 @@ def plan_search(connection: Connection, caller: Caller, request: SearchRequest) 
         request = request.model_copy(update={"filters": _with_oldest_as_one(request.filters)})
 
     published = published_snapshot(connection, source, request.feature_set)
+    numbers = {"source_id": str(source.id), "seed_source_id": request.seed_source_id and str(seed_source.id)}
     task = SearchTask(
-        request=request.model_copy(update={"source_id": str(source.id)}),
+        request=request.model_copy(update=numbers),
         source_id=source.id,
         snapshot=published.id,
         scoring=resolve_scoring(connection, source, request),
@@ -116,7 +119,12 @@ def plan_concepts(connection: Connection, caller: Caller, query: ConceptQuery) -
     permissions: list[str] = [Permission.VIEW]
     if query.feature_set != DEFAULT_FEATURE_SET:
         permissions.append(Permission.PROFILES)
-    task = ConceptTask(snapshot=published_snapshot(connection, source, query.feature_set).id, query=query)
+    caller.require(*permissions)
+    task = ConceptTask(
+        snapshot=published_snapshot(connection, source, query.feature_set).id,
+        query=query,
+        fewest_persons=SMALLEST_SHOWN_COUNT if caller.is_restricted and not source.is_public else 0,
+    )
     return Order(FIND_CONCEPTS, task, _access(permissions, [source], subject=None))
 
 

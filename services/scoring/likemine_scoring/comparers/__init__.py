@@ -1,0 +1,1 @@
+"""The comparers that every source has: demographics, labs, and the overlap of two sets."""
