@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 pytest_plugins = [
     f"tests.support.{module.name}" for module in pkgutil.iter_modules([str(Path(__file__).with_name("support"))])
 ]
+pytest.register_assert_rewrite(*pytest_plugins)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -8,6 +8,7 @@ import typer
 
 from likemine.errors import LikemineError
 from likemine_cli import commands
+from likemine_cli.commands.terms import with_command_first
 from likemine_cli.output import warn
 
 
@@ -25,7 +26,7 @@ def make_app() -> typer.Typer:
 
 def run() -> None:
     try:
-        make_app()(prog_name="likemine")
+        make_app()(args=with_command_first(sys.argv[1:]), prog_name="likemine")
     except Exception as error:
         if (message := describe(error)) is None:
             raise
