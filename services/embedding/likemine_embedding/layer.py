@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 SMALLEST_INDEXED_SOURCE = 10_000
 INDEX = "PQ128x4fs"  # Four bits for every four values, scanned with SIMD lookups.
-TRAINING_PERSONS = 4096
+TRAINING_PERSONS, TRAINING_ROUNDS = 4096, 10
 PERSONS_AT_ONCE = 2048  # Their vectors stay in the CPU's cache from summing to indexing.
 NAMES_SHARE = 0.8  # Of the progress bar.
 
@@ -105,6 +105,7 @@ def _write_patients(writer: ColumnWriter, vectors_of: Callable[[Ints], Floats], 
     index = None
     if persons >= SMALLEST_INDEXED_SOURCE:
         index = faiss.index_factory(WIDTH, INDEX, faiss.METRIC_INNER_PRODUCT)
+        index.pq.cp.niter = TRAINING_ROUNDS
         index.train(vectors_of(np.random.default_rng(0).choice(persons, TRAINING_PERSONS, replace=False)))
     for start in range(0, persons, PERSONS_AT_ONCE):
         vectors = vectors_of(np.arange(start, min(start + PERSONS_AT_ONCE, persons)))
@@ -125,7 +126,7 @@ def _sum_lengths(sets: Ragged, table: Floats) -> Iterator[Floats]:
 
 
 def _as_bytes(vectors: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """Whole numbers up to ±127, and the factor that gives each row length 1 again."""
-    largest = np.abs(vectors).max(axis=1, keepdims=True)
+    """Whole numbers up to ±127, and the factor that gives each row its length again."""
+    largest = np.maximum(vectors.max(axis=1), -vectors.min(axis=1))[:, np.newaxis]
     steps = np.rint(vectors * (127 / np.where(largest > 0, largest, 1)))
-    return steps.astype(np.int8), 1 / np.sqrt(np.vecdot(steps, steps)).clip(min=1)
+    return steps.astype(np.int8), np.sqrt(np.vecdot(vectors, vectors) / np.vecdot(steps, steps).clip(min=1))

@@ -8,8 +8,8 @@ from likemine.arrays import Floats, Ints, Ragged
 from likemine.dimensions import CONCEPT_SETS, RollUp
 from likemine.snapshot import Snapshot
 from likemine.unions import unions
-from likemine.vectors.space import SLICE_WIDTHS, DemographicFeatures, Features, Projection, join, slices_of
-from likemine_embedding.tables import demographics_table, fit_projection, genomics_table, labs_table
+from likemine.vectors.space import SLICE_WIDTHS, DemographicFeatures, Features, Projection, join, lab_sums, slices_of
+from likemine_embedding.tables import demographics_table, fit_projection, genomics_table
 
 
 class PatientSpace:
@@ -22,8 +22,6 @@ class PatientSpace:
         if snapshot.has("demographics"):
             self._demographics = DemographicFeatures.of(snapshot.demographics)
             self.tables["demographics"] = demographics_table(self._demographics)
-        if snapshot.has("measurements"):
-            self.tables["measurements"] = labs_table(len(snapshot.labs.panel))
         if snapshot.has("genomics"):
             self.tables["genomics"] = genomics_table(len(snapshot.genomics.symbols))
         for dimension, sets in snapshot.concept_sets.items():
@@ -34,7 +32,15 @@ class PatientSpace:
 
     def vectors(self, rows: Ints) -> Floats:
         sums = {dimension: self._features(dimension, rows).sums(table) for dimension, table in self.tables.items()}
+        if self._snapshot.has("measurements"):
+            sums["measurements"] = self._lab_sums(rows)
         return join(slices_of(self._snapshot.summary.kind), sums, len(rows))
+
+    def _lab_sums(self, rows: Ints) -> Floats:
+        labs = self._snapshot.labs
+        offsets, positions = labs.slots.locate(rows)
+        slots = labs.slots.values[positions]
+        return lab_sums(Ragged(offsets, slots), labs.scale.z_scores(slots, labs.values[positions]))
 
     def _features(self, dimension: str, rows: Ints) -> Features:
         snapshot = self._snapshot
@@ -42,12 +48,6 @@ class PatientSpace:
             case "demographics":
                 group, *parts = snapshot.demographics
                 return self._demographics(*(part[group[rows]] for part in parts))
-            case "measurements":
-                offsets, positions = snapshot.labs.slots.locate(rows)
-                slots = snapshot.labs.slots.values[positions]
-                return Features(
-                    Ragged(offsets, slots), snapshot.labs.scale.z_scores(slots, snapshot.labs.values[positions])
-                )
             case "genomics":
                 return Features.equal(snapshot.genomics.recorded.take(rows))
         return Features.equal(self._concepts(dimension, snapshot.concept_sets[dimension].recorded.take(rows)))

@@ -11,6 +11,7 @@ from likemine.vectors.space import AGE_BUCKETS, SLICE_WIDTHS, DemographicFeature
 AGE_WIDTH, GENDER_WIDTH, RACE_WIDTH = 20, 4, 8
 # As in the demographics score, which the product of two slices then follows.
 AGE_SHARE, GENDER_SHARE, RACE_SHARE, AGE_REACH = 0.4, 0.4, 0.2, 4
+NEGLIGIBLE_VARIANCE = 1e-4
 
 
 def fit_projection(vectors: Floats, width: int) -> Projection:
@@ -18,8 +19,12 @@ def fit_projection(vectors: Floats, width: int) -> Projection:
     named = vectors[vectors.any(axis=1)]
     centre = named.sum(axis=0) / (len(named) + 1)  # With the origin counted in, even a lone concept keeps a direction.
     centred = named - centre
-    principal = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :width]
-    axes = np.pad(principal, ((0, 0), (0, width - principal.shape[1])))
+    variances, directions = (part[..., ::-1][..., :width] for part in np.linalg.eigh(centred.T @ centred))
+    # Half-way to whitening. Without any, a few broad themes drown out single concepts; with all of it, a source that
+    # has fewer concepts than the slice has places would see no two of them as related.
+    is_used = variances > NEGLIGIBLE_VARIANCE
+    axes = np.zeros((vectors.shape[1], width))
+    axes[:, : is_used.sum()] = directions[:, is_used] * variances[is_used] ** -0.25
     # A rotation changes no cosine, and spreads the variance evenly over the quantiser's bits.
     return Projection(centre.astype(np.float32), (axes @ _distinct(width, width)).astype(np.float32))
 
@@ -31,12 +36,6 @@ def demographics_table(features: DemographicFeatures) -> Floats:
     genders, races = _distinct(len(features.genders), GENDER_WIDTH), _distinct(len(features.races), RACE_WIDTH)
     blocks = ages * AGE_SHARE**0.5, genders * GENDER_SHARE**0.5, races * RACE_SHARE**0.5
     return np.asarray(block_diag(*blocks), np.float32)
-
-
-def labs_table(tests: int) -> Floats:
-    """A test always has the same slot. Only pinned tests can make a panel wider than the slice, and they wrap round."""
-    width = SLICE_WIDTHS["measurements"]
-    return np.eye(width, dtype=np.float32)[np.arange(tests) % width]
 
 
 def genomics_table(genes: int) -> Floats:

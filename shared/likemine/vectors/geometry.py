@@ -15,6 +15,8 @@ def unit(vectors: Floats) -> Floats:
 def rows_of(ids: Ints, vectors: Floats, wanted: ArrayLike) -> Floats:
     """The vector of each wanted id, or zeros for one that is not among the ascending `ids`."""
     rows = find(ids, wanted)
-    chosen = np.zeros((len(rows), vectors.shape[1]), np.float32)
-    chosen[rows >= 0] = vectors[rows[rows >= 0]]
+    if not len(ids):
+        return np.zeros((len(rows), vectors.shape[1]), np.float32)
+    chosen = vectors[rows]
+    chosen[rows < 0] = 0
     return chosen

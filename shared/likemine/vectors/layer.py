@@ -70,7 +70,7 @@ class VectorLayer:
         return Projection(*(self._array(f"{dimension}.{field}") for field in Projection._fields))
 
     def table(self, dimension: str) -> Floats:
-        """What each feature adds to the slice, in a dimension that is not a concept set."""
+        """What each feature adds to the slice, for demographics and genomics."""
         return self._array(f"{dimension}.table")
 
     def sum_lengths(self, dimension: str) -> Floats:
@@ -79,7 +79,7 @@ class VectorLayer:
 
     @property
     def codes(self) -> NDArray[np.int8]:
-        """[row, WIDTH]. Times its row's `scales`, a person's unit vector."""
+        """[row, WIDTH]. Times its row's `scales`, a person's vector."""
         return self._array("patients.codes")
 
     @property
@@ -94,18 +94,23 @@ class VectorLayer:
         return faiss.deserialize_index(self._array("patients.index"))
 
     def mean_of(self, rows: Ints) -> Floats:
-        total = np.zeros(WIDTH)
+        total: Floats = np.zeros(WIDTH)
         for start in range(0, len(rows), ROWS_AT_ONCE):
             part = rows[start : start + ROWS_AT_ONCE]
             total += self.scales[part] @ self.codes[part].astype(np.float32)
-        return unit(total)
+        return total / len(rows)
 
     def weighted(self, vector: Floats, weights: Mapping[str, float]) -> Floats:
-        """The query for a seed's vector: each slice scaled by its dimension's weight."""
+        """The query for a seed's vector: each slice scaled by its dimension's weight.
+
+        Its product with a person's vector is their cosine over the query's slices, where a slice that the person
+        lacks counts as one at right angles.
+        """
         query = np.zeros(WIDTH, np.float32)
         for dimension, part in self.slices.items():
             query[part] = vector[part] * weights.get(dimension, 0)
-        return unit(query)
+        used = sum(query[part].any() for part in self.slices.values())
+        return unit(query) / np.float32(max(used, 1) ** 0.5)
 
     def verify(self) -> None:
         for path in self.columns.folder.glob("*.bin"):

@@ -79,12 +79,27 @@ class DemographicFeatures:
         return Features.equal(Ragged.from_lengths((parts >= 0).sum(axis=1), rows[parts >= 0]))
 
 
+def lab_sums(slots: Ragged, z_scores: Floats) -> Floats:
+    """A test always has the same place. Only pinned tests can make a panel wider than the slice, and they wrap round.
+
+    The last place holds the length that z-scores of 1 would give. Without it, normalising would make a slightly
+    raised value the same as a far raised one.
+    """
+    places = SLICE_WIDTHS["measurements"] - 1
+    sums = Features(Ragged(slots.offsets, slots.values % places), z_scores).sums(np.eye(places, places + 1, dtype="f4"))
+    sums[:, -1] = np.sqrt(slots.lengths())
+    return sums
+
+
 def join(slices: Mapping[str, slice], sums: Mapping[str, Floats], persons: int) -> Floats:
-    """Unit vectors, in which every dimension that a person has is equally long, and the others are all zeros."""
+    """Each slice has length 1, or is all zeros for a person who lacks the dimension.
+
+    The whole is not scaled up to make good what is lacking: the emptiest records would then be everybody's neighbours.
+    """
     vectors = np.zeros((persons, WIDTH), np.float32)
     for dimension, values in sums.items():
         vectors[:, slices[dimension]] = unit(values)
-    return unit(vectors)
+    return vectors
 
 
 @kernel

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from likemine.arrays import Floats, Ints
-from likemine.errors import ConflictError, ModelError, UnavailableError
+from likemine.dimensions import CONCEPT_SETS
+from likemine.errors import LikemineError
 from likemine.jobs.running import RunningJob
 from likemine.snapshot import Snapshot
 from likemine.vectors.cache import VectorCache
@@ -15,6 +16,7 @@ from likemine.work.embedding import ENCODE_NAMES, NamesTask
 from likemine_scoring.seed import ConceptSeed
 
 ENCODING_SECONDS = 5  # Half of what a request waits, so that there is time to search without vectors.
+MOST_CALLS = 2 * len(CONCEPT_SETS)  # For each, one by its measure and one for the query.
 
 
 def required_layer(snapshot: Snapshot, name: str | None) -> VectorLayer:
@@ -60,16 +62,15 @@ def _encoded(layer: VectorLayer, names: list[str], job: RunningJob | None) -> Fl
     if job is None:
         raise MissingVectorsError(f"{needs}.")
     cache, width = VectorCache(job.workspace.settings.home, layer.facts.model), layer.concept_vectors.shape[1]
-    vectors, found = cache.look_up(names, width)
-    if found.all():
-        return vectors
-    if not job.is_served(ENCODE_NAMES):
-        raise MissingVectorsError(f"{needs}, and the embedding worker is not running.")
-    try:
-        job.call(ENCODE_NAMES, NamesTask(model=layer.facts.model, names=names), timeout=ENCODING_SECONDS)
-    except (ConflictError, ModelError, UnavailableError) as error:
-        raise MissingVectorsError(f"{needs}, and the embedding worker could not make them. {error}") from error
-    vectors, found = cache.look_up(names, width)
-    if not found.all():
-        raise MissingVectorsError(f"{needs}.")
-    return vectors
+    # A resumed handler is first given the results of its earlier calls, which were for other dimensions' names.
+    for _ in range(MOST_CALLS):
+        vectors, found = cache.look_up(names, width)
+        if found.all():
+            return vectors
+        if not job.is_served(ENCODE_NAMES):
+            raise MissingVectorsError(f"{needs}, and the embedding worker is not running.")
+        try:
+            job.call(ENCODE_NAMES, NamesTask(model=layer.facts.model, names=names), timeout=ENCODING_SECONDS)
+        except LikemineError as error:
+            raise MissingVectorsError(f"{needs}, and the embedding worker could not make them. {error}") from error
+    raise MissingVectorsError(f"{needs}. The embedding and scoring workers must share LIKEMINE_HOME.")

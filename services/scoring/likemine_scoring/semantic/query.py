@@ -11,7 +11,7 @@ from likemine.snapshot import Snapshot
 from likemine.snapshot.features import TIERS, UNKNOWN_AGE
 from likemine.vectors.layer import VectorLayer
 from likemine.vectors.model import MissingVectorsError
-from likemine.vectors.space import DemographicFeatures, Features, join
+from likemine.vectors.space import DemographicFeatures, Features, join, lab_sums
 from likemine_scoring.seed import ConceptSeed, Seed
 from likemine_scoring.semantic.concepts import concept_vectors, nameless_in_seed, nameless_in_source, recorded_concepts
 
@@ -35,6 +35,8 @@ def query_for(
         raise MissingVectorsError("None of the seed's concepts has a name in this source, so none has a vector.")
     for dimension, features in _other_features(layer.snapshot, seed).items():
         sums[dimension] = features.sums(layer.table(dimension))
+    if seed.labs is not None:
+        sums["measurements"] = lab_sums(Ragged.of([seed.labs.slots]), seed.labs.z_scores)
     query = layer.weighted(join(layer.slices, sums, 1)[0], weights)
     if not query.any():
         raise MissingVectorsError("The seed has nothing that this source's vectors stand for.")
@@ -55,8 +57,6 @@ def _other_features(snapshot: Snapshot, seed: Seed) -> dict[str, Features]:
         bucket, gender, race = seed.demographics
         parts = UNKNOWN_AGE if bucket is None else bucket * AGE_BUCKET_YEARS, gender or 0, race or 0
         features["demographics"] = DemographicFeatures.of(snapshot.demographics)(*np.array(parts)[:, np.newaxis])
-    if seed.labs is not None:
-        features["measurements"] = Features(Ragged.of([seed.labs.slots]), seed.labs.z_scores)
     if seed.genes is not None:
         genes = {snapshot.genomics.symbols.find(symbol): tier for symbol, tier in seed.tiers.items()}
         terms = [gene * TIERS + tier - 1 for gene, tier in genes.items() if gene >= 0]
