@@ -6,9 +6,10 @@ from pathlib import Path
 from likemine.cdm import Location, Storage
 from likemine.errors import InvalidRequestError, SourceError
 from likemine.sources import SourceSpec
+from likemine.work.extraction import Piece
 from likemine_extraction.omop.quality import Quality
-from likemine_extraction.omop.reading import list_pieces
-from likemine_extraction.omop.schema import ANCESTORS, COLUMNS, CONCEPT, PERSON, open_home_of, stored_name
+from likemine_extraction.omop.reading import Cdm
+from likemine_extraction.omop.schema import ANCESTORS, CONCEPT, PERSON
 
 _OMOP_OPTIONS = {
     "cdm_schema": "--schema",
@@ -31,7 +32,7 @@ def checked(spec: SourceSpec) -> tuple[SourceSpec, list[str]]:
         home = Location.parse((field == "vocabulary_schema" and spec.vocabulary) or spec.location)
         if getattr(spec, field) and home.storage in (Storage.FOLDER, Storage.ZIP):
             raise InvalidRequestError(f"{_OMOP_OPTIONS[field]} is for databases, and {home} is not one.")
-    return spec, [f"There is no table {table}; it counts as empty." for table in _missing_tables(spec)]
+    return spec, [f"There is no table {table}; it counts as empty." for table in _missing_tables(Cdm(spec))]
 
 
 def _settled(text: str) -> str:
@@ -39,24 +40,15 @@ def _settled(text: str) -> str:
     return text if location.storage in (Storage.POSTGRESQL, Storage.OTHER_DATABASE) else str(location.path)
 
 
-def _missing_tables(spec: SourceSpec) -> list[str]:
-    _probe(spec, PERSON, required=True)
-    quality = Quality()
-    for table in dict.fromkeys(piece.table for piece in list_pieces(spec, quality)):
-        _probe(spec, table)
-    is_given = bool(spec.vocabulary or spec.vocabulary_schema)
-    has = {CONCEPT: _probe(spec, CONCEPT, required=is_given), ANCESTORS: _probe(spec, ANCESTORS)}
-    return [finding.table for finding in quality.findings] + [table for table in has if not has[table]]
-
-
-def _probe(spec: SourceSpec, table: str, required: bool = False) -> bool:
-    """Read a table's first rows, if it is there."""
-    with open_home_of(spec, table) as tables:
-        if not (required or tables.has(stored_name(table))):
-            return False
-        with closing(tables.batches(stored_name(table), COLUMNS[table])) as batches:
+def _missing_tables(cdm: Cdm) -> list[str]:
+    """Read the first rows of every table that is there."""
+    quality, needed = Quality(), [PERSON, CONCEPT] if cdm.spec.vocabulary or cdm.spec.vocabulary_schema else [PERSON]
+    absent = [table for table in (CONCEPT, ANCESTORS) if not cdm.has(table)]
+    scanned = [piece.table for piece in cdm.pieces(quality)]
+    for table in dict.fromkeys([*needed, *scanned, *(table for table in (CONCEPT, ANCESTORS) if table not in absent)]):
+        with closing(cdm.read(Piece(table=table))) as batches:
             next(batches, None)
-    return True
+    return [finding.table for finding in quality.findings] + absent
 
 
 def _checked_phenotypes(spec: SourceSpec) -> SourceSpec:

@@ -128,6 +128,7 @@ class RestrictedComputeResult(Response):
     snapshot: str
     persons: int | None
     embedding_job_id: str | None = None
+    warnings: list[str] = Field([], description="The gravest findings. The status has the whole quality report.")
 
 
 class ComputeResult(RestrictedComputeResult, Result):

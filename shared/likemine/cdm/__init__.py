@@ -1,36 +1,37 @@
 """A source's tables, read-only, wherever they are kept."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
+from pathlib import Path
 
-from likemine.cdm.databases import open_duckdb, open_postgresql, open_sqlalchemy
+from likemine.cdm.databases import open_duckdb, open_sqlalchemy
 from likemine.cdm.folders import open_file, open_folder, open_zip
 from likemine.cdm.location import Location, Storage
-from likemine.cdm.tables import Tables
+from likemine.cdm.postgresql import open_postgresql
+from likemine.cdm.tables import Batches, Tables
 from likemine.errors import SourceError
 
-__all__ = ["Location", "Storage", "Tables", "open_tables"]
+__all__ = ["Batches", "Location", "Storage", "Tables", "open_tables"]
 
 
-@contextmanager
-def open_tables(location: str, schema: str | None = None, *, file_holds: str | None = None) -> Iterator[Tables]:
-    """Open a folder, zip, database file or URL. With `file_holds`, a lone CSV or Parquet file is that table."""
+def open_tables(
+    location: str, schema: str | None = None, *, holds: str | None = None, scratch: Path | None = None
+) -> AbstractContextManager[Tables]:
+    """Open a folder, zip, database file or URL. A zip is unpacked in `scratch`, a file at a time.
+
+    With `holds`, the location is there for that one table, so its files may have any names.
+    """
     where = Location.parse(location)
-    opened: AbstractContextManager[Tables]
     match where.storage:
         case Storage.FOLDER:
-            opened = open_folder(where.path)
+            return open_folder(where.path, holds)
         case Storage.ZIP:
-            opened = open_zip(where.path)
+            return open_zip(where.path, holds, scratch)
         case Storage.DUCKDB:
-            opened = open_duckdb(where, schema)
+            return open_duckdb(where, schema)
         case Storage.POSTGRESQL:
-            opened = open_postgresql(where, schema)
+            return open_postgresql(where, schema)
         case Storage.SQLITE | Storage.OTHER_DATABASE:
-            opened = open_sqlalchemy(where, schema)
-        case Storage.FILE if file_holds:
-            opened = open_file(where.path, file_holds)
-        case _:
-            raise SourceError(f"{where} is not a folder, a zip, a DuckDB file or a SQLite file")
-    with opened as tables:
-        yield tables
+            return open_sqlalchemy(where, schema)
+        case Storage.FILE if holds:
+            return open_file(where.path, holds)
+    raise SourceError(f"{where} is not a folder, a zip, a DuckDB file or a SQLite file")

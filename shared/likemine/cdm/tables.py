@@ -1,11 +1,15 @@
 """What every kind of storage offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
+from typing import Any
 
 import pyarrow as pa
 
-from likemine.tabular import Column, collect
+from likemine.tabular import Column
+
+Batches = Generator[pa.RecordBatch, None, None]
+Part = Any  # Says, in JSON's types and the storage's own terms, which rows of a table to read. None is all of them.
 
 
 class Tables(ABC):
@@ -15,12 +19,9 @@ class Tables(ABC):
     def has(self, table: str) -> bool: ...
 
     @abstractmethod
-    def batches(self, table: str, columns: Sequence[Column], piece: int | None = None) -> Iterator[pa.RecordBatch]:
-        """Stream a table, or one of its pieces."""
+    def batches(self, table: str, columns: Sequence[Column], part: Part = None) -> Batches:
+        """Stream a table, or one of its parts."""
 
-    def pieces(self, table: str) -> int:
-        """How many pieces of the table can be read side by side."""
-        return 1
-
-    def read(self, table: str, columns: Sequence[Column]) -> pa.Table:
-        return collect(self.batches(table, columns), columns)
+    def parts(self, table: str) -> list[Part]:
+        """Parts that hold each row once between them, and can be read side by side."""
+        return [None]

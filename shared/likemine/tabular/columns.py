@@ -37,6 +37,7 @@ class Column:
     kind: Kind = Kind.TEXT
     required: bool = True
     aliases: tuple[str, ...] = ()
+    dispensable: bool = False  # No result depends on it, so values that cannot be read are null instead of an error.
 
     def among(self, names: Iterable[str]) -> list[str]:
         """The names that mean this column: those that spell its own name, or else its first alias found."""
@@ -81,11 +82,12 @@ def typed_batches(table: RawTable, columns: Sequence[Column]) -> Iterator[pa.Rec
         arrays = []
         for column, name in stored.items():
             try:
-                arrays.append(
-                    converters[column](_decoded(batch[name])) if name else pa.nulls(len(batch), column.kind.value)
-                )
+                values = converters[column](_decoded(batch[name])) if name else None
             except (BadValueError, pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-                raise SourceError(f"{table.label}, column {column.name}: {error}") from None
+                if not column.dispensable:
+                    raise SourceError(f"{table.label}, column {column.name}: {error}") from None
+                values = None
+            arrays.append(pa.nulls(len(batch), column.kind.value) if values is None else values)
         typed = pa.record_batch(arrays, schema=schema_of(columns))
         if all(array.null_count for array in arrays):
             typed = typed.filter(reduce(pc.or_, map(pc.is_valid, arrays)))

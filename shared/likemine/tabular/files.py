@@ -28,7 +28,7 @@ def read_batches(
     *,
     label: str | None = None,
     header_optional: bool = False,
-    row_groups: range | None = None,
+    row_groups: Sequence[int] | None = None,
 ) -> Iterator[pa.RecordBatch]:
     """A file of any size, or some row groups of a Parquet file, in bounded memory. Errors call it `label`."""
     label = label or (file.name if isinstance(file, Path) else "The file")
@@ -69,7 +69,7 @@ def _reading(label: str) -> Iterator[None]:
 
 
 class _ParquetFile:
-    def __init__(self, label: str, file: Path | bytes, row_groups: range | None) -> None:
+    def __init__(self, label: str, file: Path | bytes, row_groups: Sequence[int] | None) -> None:
         self.label, self._row_groups = label, row_groups
         # Without a buffer size, a row group is read whole, however large its writer made it.
         self._file = pq.ParquetFile(

@@ -35,9 +35,15 @@ def plan_compute(connection: Connection, caller: Caller, request: ComputeRequest
     else:
         # The size of a set anchored on chosen concepts would tell who has them.
         permissions.append(Permission.PROFILES)
+    if rules.anchor and rules.anchor.cohort_definition_id is not None and Permission.PROFILES in permissions:
+        caller.require(*permissions)  # Before any answer shows which cohorts there are.
     task = ComputeTask(source_id=source.id, feature_set=request.feature_set, rules=rules, embed=request.embed)
     if rules.anchor and rules.anchor.cohort_definition_id is not None:
         task.anchor_cohort = refer_to_cohort(connection, source, rules.anchor.cohort_definition_id)
+        if task.anchor_cohort.timing != "index_date":
+            raise InvalidRequestError(
+                "This cohort has no time zero to anchor on: it was chosen on whole records, or given without dates."
+            )
     subject = {"feature_set": request.feature_set}
     return Order(COMPUTE, task, Access(permissions=[*permissions], source_ids=[source.id], subject=subject))
 

@@ -1,5 +1,7 @@
 """The steps of extracting an OMOP source. They hand arrays on in scratch folders, which their results name."""
 
+from pydantic import JsonValue
+
 from likemine.api.common import Result
 from likemine.api.sources import FeatureSetRules, Finding
 from likemine.jobs.kinds import JobKind, Queue, Task
@@ -13,7 +15,6 @@ class Step(Result):
 
 class PersonsTask(Task):
     source_id: int
-    rules: FeatureSetRules
     anchor_cohort: CohortReference | None
 
 
@@ -21,8 +22,7 @@ class Piece(Task):
     """One of the parts of a table that can be read side by side."""
 
     table: str
-    number: int = 0
-    of: int = 1
+    part: JsonValue = None
 
 
 class PersonsStep(Step):

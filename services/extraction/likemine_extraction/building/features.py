@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from likemine.api.sources import LabStatistics
 from likemine.arrays import Floats, Ints, Ragged
@@ -61,11 +63,13 @@ def write_genomics(
     writer.write_ragged("genomics.recorded", [recorded], np.int32)
     writer.write_texts("genomics.symbols", Texts.of(symbols))
 
-    named = {(row, f"{symbols[gene]} {p}") for row, gene, p in zip(rows.tolist(), genes, changes, strict=True) if p}
-    positions = {name: position for position, name in enumerate(sorted({name for _, name in named}))}
-    pairs = np.array(sorted((row, positions[name]) for row, name in named), np.int64).reshape(-1, 2)
-    writer.write_texts("genomics.change_names", Texts.of(positions))
-    writer.write_ragged("genomics.changes", [Ragged.grouped(pairs[:, 0], pairs[:, 1], size)], np.int32)
+    names = pc.binary_join_element_wise(pa.array(symbols, pa.string()).take(genes), pa.array(changes, pa.string()), " ")
+    names = pc.if_else(pc.ends_with(names, " "), None, names)
+    distinct = names.drop_null().unique().sort()
+    positions = pc.index_in(names, distinct).fill_null(-1).to_numpy()
+    holders, held = np.divmod(np.unique((rows * len(distinct) + positions)[positions >= 0]), max(len(distinct), 1))
+    writer.write_texts("genomics.change_names", Texts.of(distinct.to_pylist()))
+    writer.write_ragged("genomics.changes", [Ragged.grouped(holders, held, size)], np.int32)
 
     roll_up = Ragged.of(range(term - term % TIERS, term + 1) for term in range(len(symbols) * TIERS))
     return write_index(writer, "genomics", roll_up, np.zeros(roll_up.size))

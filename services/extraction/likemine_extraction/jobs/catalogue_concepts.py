@@ -5,21 +5,22 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from likemine.jobs.running import RunningJob
-from likemine.work.extraction import CatalogueStep, CatalogueTask
+from likemine.work.extraction import CatalogueStep, CatalogueTask, Piece
 from likemine_extraction.omop.catalogue import Catalogue
 from likemine_extraction.omop.quality import Quality
-from likemine_extraction.omop.reading import spec_of
-from likemine_extraction.omop.schema import COHORT_NAMES, COLUMNS, open_home_of
+from likemine_extraction.omop.reading import Cdm
+from likemine_extraction.omop.schema import COHORT_NAMES
 from likemine_extraction.omop.scratch import Scratch
 
 
 def handle(task: CatalogueTask, job: RunningJob) -> CatalogueStep:
-    spec, scratch, quality = spec_of(job, task.source_id), Scratch.new(job), Quality()
+    cdm, scratch, quality = Cdm.of(job, task.source_id), Scratch.new(job), Quality()
 
     def read(table: str) -> Iterator[pa.RecordBatch]:
-        with open_home_of(spec, table) as tables:
-            fault = "empty_table" if tables.has(table) else "missing_table"
-            for batch in tables.batches(table, COLUMNS[table]) if tables.has(table) else []:
+        fault = "missing_table"
+        if cdm.has(table):
+            fault = "empty_table"
+            for batch in cdm.read(Piece(table=table)):
                 fault = ""
                 yield batch
         if fault and table != COHORT_NAMES:

@@ -5,6 +5,8 @@ import shutil
 from itertools import pairwise
 from pathlib import Path
 
+from sqlalchemy.exc import OperationalError
+
 from likemine.api.sources import ComputeResult
 from likemine.jobs.running import RunningJob
 from likemine.snapshot import Snapshot
@@ -14,8 +16,8 @@ from likemine.work.compute import ComputeTask
 from likemine.work.embedding import EMBED, EmbedTask
 from likemine_extraction.omop.assemble import assemble
 from likemine_extraction.omop.catalogue import Catalogue
-from likemine_extraction.omop.quality import Quality
-from likemine_extraction.omop.reading import spec_of
+from likemine_extraction.omop.quality import GRAVE, Quality
+from likemine_extraction.omop.reading import Cdm
 from likemine_extraction.omop.scratch import Scratch
 
 
@@ -23,15 +25,18 @@ def handle(task: ComputeTask, job: RunningJob) -> ComputeResult:
     # The name follows from the job's, so a run after a crash finds the snapshot that was already sealed.
     folder = job.workspace.snapshot_folder(hashlib.sha256(job.id.encode()).hexdigest()[:20])
     if not folder.exists():
-        spec = spec_of(job, task.source_id)
+        spec = Cdm.of(job, task.source_id).spec
         try:
             if spec.kind == "omop":
                 _extract(task, job, folder)
             else:
                 _read_phenotypes(spec, job, folder)
+        except OperationalError:
+            raise  # The app database is away. The job will go on from the steps that it has.
         except (Exception, KeyboardInterrupt):
-            _discard_scratch(job)
-            raise
+            if not folder.exists():  # Else a worker that held the job before has sealed it meanwhile.
+                _discard_scratch(job)
+                raise
     _discard_scratch(job)
     summary = Snapshot(folder).summary
     with job.transaction() as connection:
@@ -41,6 +46,7 @@ def handle(task: ComputeTask, job: RunningJob) -> ComputeResult:
         feature_set=task.feature_set,
         snapshot=folder.name,
         persons=summary.persons,
+        warnings=[f"{finding.table}: {finding.message}" for finding in summary.quality if finding.code in GRAVE],
         embedding_job_id=job.start(EMBED, EmbedTask(snapshot=folder.name)) if task.embed else None,
     )
 
@@ -48,7 +54,7 @@ def handle(task: ComputeTask, job: RunningJob) -> ComputeResult:
 def _extract(task: ComputeTask, job: RunningJob, folder: Path) -> None:
     source_id, rules = task.source_id, task.rules
     job.report(0, "Reading persons")
-    first = steps.PersonsTask(source_id=source_id, rules=rules, anchor_cohort=task.anchor_cohort)
+    first = steps.PersonsTask(source_id=source_id, anchor_cohort=task.anchor_cohort)
     persons = job.call(steps.READ_PERSONS, first, share=0.02)
 
     job.report(0.02, "Reading events")

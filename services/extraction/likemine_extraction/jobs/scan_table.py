@@ -4,7 +4,7 @@ from likemine.jobs.running import RunningJob
 from likemine.work.extraction import ScanTask, Step
 from likemine_extraction.omop.persons import directory_of
 from likemine_extraction.omop.quality import Quality
-from likemine_extraction.omop.reading import read_piece, spec_of
+from likemine_extraction.omop.reading import Cdm
 from likemine_extraction.omop.scan import Scan
 from likemine_extraction.omop.scratch import Scratch
 
@@ -12,5 +12,5 @@ from likemine_extraction.omop.scratch import Scratch
 def handle(task: ScanTask, job: RunningJob) -> Step:
     scratch, quality = Scratch.new(job), Quality()
     scan = Scan(task.piece.table, directory_of(scratch.beside(task.persons)), quality)
-    scan.write(read_piece(spec_of(job, task.source_id), task.piece), scratch)
+    scan.write(Cdm.of(job, task.source_id).read(task.piece), scratch)
     return Step(scratch=scratch.name, findings=quality.findings)

@@ -14,9 +14,10 @@ from likemine.arrays import Bools, Ints, find
 from likemine.errors import InvalidRequestError, NotFoundError
 from likemine.snapshot.vocabulary import Vocabulary
 from likemine_extraction.omop.quality import Quality
+from likemine_extraction.omop.row_ids import count_repeats
 from likemine_extraction.omop.runs import BLOCK, Records, join, read_runs
 from likemine_extraction.omop.scan import no_records
-from likemine_extraction.omop.schema import COHORT, COHORT_NAMES, LABS, RESULTS_COHORT, SET_TABLES, VARIANTS
+from likemine_extraction.omop.schema import COHORT, COHORT_NAMES, CONCEPT, LABS, RESULTS_COHORT, SET_TABLES, VARIANTS
 from likemine_extraction.omop.scratch import Scratch
 from likemine_extraction.omop.vocabulary import judge_coverage, keep_vocabulary, read_vocabulary
 
@@ -62,8 +63,7 @@ class Catalogue:
         self, read: Callable[[str], Iterable[pa.RecordBatch]], persons: Scratch, anchor: Anchor | None, quality: Quality
     ) -> None:
         for table, scans in self._scans.items():
-            if not any(scan.note("rows") for scan in scans):
-                quality.note(table, "empty_table")
+            _judge_table(table, scans, quality)
         recorded = {key: _real(self._keys(table)[:, 0]) for key, table in SET_TABLES.items()}
         tests = self._number_tests()
         in_use = _real(np.concatenate([*recorded.values(), np.unique(persons["genders"]), np.unique(persons["races"])]))
@@ -76,7 +76,7 @@ class Catalogue:
                 self._recode(scan, find(vocabulary.ids, scan["keys"][:, 0]))
         self._number_cohorts(read)
         if anchor and anchor.concept_ids:
-            is_anchor = _at_or_below(vocabulary, anchor.concept_ids, np.union1d(in_use, _real(tests[:, 0])))
+            is_anchor = _at_or_below(vocabulary, anchor.concept_ids, np.union1d(in_use, _real(tests[:, 0])), quality)
             # One more at the end answers for the code -1.
             self.scratch["anchors"] = np.append(is_anchor, False)
             self.scratch["anchor_tests"] = np.append(is_anchor[find(vocabulary.ids, tests[:, 0])], False)
@@ -116,14 +116,29 @@ class Catalogue:
         self.scratch.keep_note("cohort_names", [names.get(cohort_id) or "" for cohort_id in ids.tolist()])
 
 
+def _judge_table(table: str, scans: list[Scratch], quality: Quality) -> None:
+    def row_ids() -> Iterable[Ints]:
+        return (scan[f"row_ids.{number}"] for scan in scans for number in range(scan.note("row_ids")))
+
+    quality.note(table, "repeated_row_id", count_repeats(row_ids))
+    if not (rows := sum(scan.note("rows") for scan in scans)):
+        quality.note(table, "empty_table")
+    elif rows > 2 * sum(scan["block_sizes"].sum() for scan in scans):
+        quality.note(table, "mostly_unknown_persons")
+
+
 def _real(concept_ids: Ints) -> Ints:
     return np.setdiff1d(concept_ids, [0])
 
 
-def _at_or_below(vocabulary: Vocabulary, concept_ids: list[int], recorded_ids: Ints) -> Bools:
+def _at_or_below(vocabulary: Vocabulary, concept_ids: list[int], recorded_ids: Ints, quality: Quality) -> Bools:
     """For each entry, whether it is recorded, and is one of the concepts or a descendant."""
     recorded = find(vocabulary.ids, recorded_ids)
     ancestors = vocabulary.ancestors.take(recorded)
+    unused = np.setdiff1d(concept_ids, vocabulary.ids[ancestors.values])
+    if len(unused) == len(set(concept_ids)):
+        raise InvalidRequestError("No condition, drug, procedure or measurement is an anchor concept or below one.")
+    quality.note(CONCEPT, "unused_anchor_concept", len(unused), unused)
     marked = np.zeros(len(vocabulary.ids), np.bool_)
     marked[recorded] = ancestors.keep(np.isin(vocabulary.ids[ancestors.values], concept_ids)).lengths() > 0
     return marked

@@ -3,20 +3,20 @@
 import numpy as np
 import pyarrow.compute as pc
 
-from likemine.cdm import Tables
+from likemine.cdm import Batches
 from likemine.errors import SourceError
 from likemine_extraction.omop.numbering import Directory
 from likemine_extraction.omop.quality import Quality
-from likemine_extraction.omop.schema import COLUMNS, PERSON
+from likemine_extraction.omop.schema import PERSON
 from likemine_extraction.omop.scratch import Scratch
 from likemine_extraction.omop.values import ids_of
 
 _FIELDS = ("ids", "birth_years", "genders", "races")
 
 
-def read_persons(tables: Tables, scratch: Scratch, quality: Quality) -> None:
+def read_persons(batches: Batches, scratch: Scratch, quality: Quality) -> None:
     parts = [np.empty((len(_FIELDS), 0), np.int64)]
-    for batch in tables.batches(PERSON, COLUMNS[PERSON]):
+    for batch in batches:
         quality.note(PERSON, "no_person_id", batch[0].null_count)
         parts.append(np.stack([ids_of(column) for column in batch.filter(pc.is_valid(batch[0])).columns]))
     fields = np.concatenate(parts, axis=1)

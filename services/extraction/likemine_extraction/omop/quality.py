@@ -40,6 +40,15 @@ MESSAGES = {
     "low_hierarchy_coverage": "Most recorded concepts have no ancestor. Add the full vocabulary with --vocabulary.",
     "no_ingredient": "Recorded drugs have no ingredient, and keep their own id.",
     "incomplete_ancestor": "Rows that lack a concept were ignored, and those that lack a distance count as distant.",
+    "unused_anchor_concept": "Anchor concepts match no condition, drug, procedure or measurement.",
+    "mostly_unknown_persons": "Most rows are of persons who are not in the person table. Do the two use the same ids?",
+}
+GRAVE = {
+    "missing_table",
+    "mostly_unknown_persons",
+    "low_hierarchy_coverage",
+    "pinned_lab_unusable",
+    "unused_anchor_concept",
 }
 
 

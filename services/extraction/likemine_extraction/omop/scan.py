@@ -6,15 +6,27 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from likemine.errors import SourceError
 from likemine.significance import tier_of
+from likemine.snapshot.features import MISSING_VALUE
 from likemine_extraction.omop.numbering import Coder, Directory
 from likemine_extraction.omop.quality import MOST_EXAMPLES, Quality
+from likemine_extraction.omop.row_ids import stretches
 from likemine_extraction.omop.runs import Records, RunWriter
-from likemine_extraction.omop.schema import COHORT, DEATH, LABS, PERIODS, RESULTS_COHORT, VARIANTS, stored_name
+from likemine_extraction.omop.schema import (
+    COHORT,
+    DEATH,
+    EVENT_TABLES,
+    LABS,
+    PERIODS,
+    RESULTS_COHORT,
+    VARIANTS,
+    stored_name,
+)
 from likemine_extraction.omop.scratch import Scratch
 from likemine_extraction.omop.values import days_of, ids_of
 
-NO_VALUE_PLACEHOLDER = 9999999
+_GENE_AS_DATE = r"^(\d{1,2}[-. /]+[a-z]{3}([-. /]+\d+)?|(jan|feb|mar|apr|sep|oct|nov|dec)-\d\d|[\d./: -]+)$"
 NO_TIME = np.iinfo(np.int64).min
 
 
@@ -39,14 +51,18 @@ class Scan:
         self._variants: dict[tuple[str, int, str], int] = {}
 
     def write(self, batches: Iterable[pa.RecordBatch], scratch: Scratch) -> None:
-        runs, rows = RunWriter(scratch, len(self._persons.ids)), 0
+        runs, rows, count = RunWriter(scratch, len(self._persons.ids)), 0, 0
         for batch in batches:
             rows += len(batch)
             runs.add(self._records(batch))
+            if self._table in EVENT_TABLES and len(row_ids := batch.columns[-1].drop_null()):
+                scratch[f"row_ids.{count}"] = stretches(row_ids.to_numpy())
+                count += 1
         runs.close()
         scratch["keys"] = self._coder.keys
         scratch.keep_note("variants", list(self._variants))
         scratch.keep_note("rows", rows)
+        scratch.keep_note("row_ids", count)
 
     def _records(self, batch: pa.RecordBatch) -> Records:
         if batch[0].null_count:
@@ -77,7 +93,7 @@ class Scan:
     def _results(self, batch: pa.RecordBatch) -> Records:
         """A measurement without a value stays, since its date may still count."""
         values = batch[4].to_numpy(zero_copy_only=False)
-        if (unusable := ~np.isfinite(values) | (values == NO_VALUE_PLACEHOLDER)).any():
+        if (unusable := ~np.isfinite(values) | (values == MISSING_VALUE)).any():
             self._quality.count(LABS, "no_value", unusable)
             values = np.where(unusable, np.nan, values)
         return {"value": values, "time": batch[5].view(pa.int64()).fill_null(NO_TIME).to_numpy()}
@@ -91,6 +107,11 @@ class Scan:
         examples = sorted(unknown.drop_null().unique().to_pylist())[:MOST_EXAMPLES]
         self._quality.note(VARIANTS, "unknown_significance", len(unknown), examples)
         self._quality.note(VARIANTS, "no_gene", genes.null_count)
+        if len(mangled := genes.filter(pc.match_substring_regex(genes, _GENE_AS_DATE, ignore_case=True))):
+            raise SourceError(
+                f"{VARIANTS}, column gene_symbol: {mangled[0].as_py()!r} is a date or a number. Spreadsheets make "
+                "dates of symbols such as SEPT9 and MARCH1; put the symbols back, and keep the column as text."
+            )
         variants = zip(pc.utf8_upper(genes).to_pylist(), tiers.tolist(), changes.fill_null("").to_pylist(), strict=True)
         codes = [
             self._variants.setdefault(variant if variant[0] and variant[1] > 0 else ("", 0, ""), len(self._variants))

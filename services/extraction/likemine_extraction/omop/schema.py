@@ -1,10 +1,6 @@
-"""The tables and columns that are read, and where a source keeps them."""
+"""The tables and columns that are read."""
 
-from contextlib import AbstractContextManager
-
-from likemine.cdm import Tables, open_tables
 from likemine.dimensions import CONCEPT_SETS, MEASUREMENTS, EventTable
-from likemine.sources import SourceSpec
 from likemine.tabular import Column, Kind
 
 PERSON, PERIODS, DEATH, VARIANTS = "person", "observation_period", "death", "genomic_variants"
@@ -21,8 +17,9 @@ def _date(name: str) -> Column:
     return Column(name, Kind.DATE, aliases=(f"{name}time",))
 
 
-def _event_columns(table: EventTable) -> list[Column]:
-    return [_PERSON_ID, _date(table.date_column), Column(table.concept_column, Kind.ID)]
+def _event_columns(table: EventTable, *others: Column) -> list[Column]:
+    row_id = Column(f"{table.name}_id", Kind.ID, required=False, dispensable=True)
+    return [_PERSON_ID, _date(table.date_column), Column(table.concept_column, Kind.ID), *others, row_id]
 
 
 assert MEASUREMENTS.table is not None
@@ -33,7 +30,7 @@ _COHORT_COLUMNS = [
     Column("cohort_end_date", Kind.DATE, required=False),
 ]
 
-# Where a table has them, the person comes first, then the date, then what happened.
+# Where a table has them, the person comes first, then the date, then what happened; a row's own id is last.
 COLUMNS: dict[str, list[Column]] = {
     PERSON: [
         _PERSON_ID,
@@ -42,20 +39,20 @@ COLUMNS: dict[str, list[Column]] = {
         Column("race_concept_id", Kind.ID, required=False),
     ],
     **{dimension.table.name: _event_columns(dimension.table) for dimension in CONCEPT_SETS.values() if dimension.table},
-    LABS: [
-        *_event_columns(MEASUREMENTS.table),
+    LABS: _event_columns(
+        MEASUREMENTS.table,
         Column("unit_concept_id", Kind.ID, required=False),
         Column("value_as_number", Kind.NUMBER, required=False),
         Column("measurement_datetime", Kind.DATETIME, required=False),
-    ],
+    ),
     PERIODS: [_PERSON_ID, _date("observation_period_start_date"), _date("observation_period_end_date")],
     DEATH: [_PERSON_ID, _date("death_date")],
     VARIANTS: [
         _PERSON_ID,
         Column("variant_date", Kind.DATE, required=False),
-        Column("gene_symbol"),
-        Column("clinvar_significance"),
-        Column("hgvs_p", required=False),
+        Column("gene_symbol", aliases=("hugo_symbol", "gene")),
+        Column("clinvar_significance", aliases=("clinical_significance",)),
+        Column("hgvs_p", required=False, aliases=("hgvsp_short", "protein_change")),
     ],
     COHORT: _COHORT_COLUMNS,
     RESULTS_COHORT: _COHORT_COLUMNS,
@@ -72,12 +69,3 @@ SCANNED = [LABS, *SET_TABLES.values(), PERIODS, DEATH, VARIANTS, COHORT, RESULTS
 
 def stored_name(table: str) -> str:
     return COHORT if table == RESULTS_COHORT else table
-
-
-def open_home_of(spec: SourceSpec, table: str) -> AbstractContextManager[Tables]:
-    """The folder, file or schema in which a table is looked for."""
-    if table == VARIANTS and spec.variants:
-        return open_tables(spec.variants, file_holds=VARIANTS)
-    if table in (CONCEPT, ANCESTORS) and (spec.vocabulary or spec.vocabulary_schema):
-        return open_tables(spec.vocabulary or spec.location, spec.vocabulary_schema)
-    return open_tables(spec.location, spec.results_schema if table == RESULTS_COHORT else spec.cdm_schema)
