@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, computed_field, model_validator
 
 from likemine.api.common import (
     CohortId,
@@ -18,14 +18,17 @@ from likemine.api.common import (
     shown_count,
 )
 from likemine.api.search import MAX_LIMIT
+from likemine.api.sources import DEFAULT_FEATURE_SET
 
 MAX_MEMBERS = 250_000
 MAX_UPLOAD_BYTES = 32 << 20
 MAX_LISTED_IDS = 1000
+MAX_PAGE = 10_000
 EXAMPLE_JOB = "3f2b8c1e9a4d4e0f8b7a6c5d4e3f2a1b"
 
 Origin = Literal["source", "export", "upload", "import", "expansion"]
 WriteBack = Literal["none", "pending", "written"]
+Timing = Literal["index_date", "undated", "whole_record"]
 
 
 class ExportPreviewRequest(Request):
@@ -45,12 +48,18 @@ class ExportRequest(ExportPreviewRequest):
     cohort_name: ShortText
 
 
-class UploadRequest(Request):
+class NewCohort(Request):
     source_id: SourceId
     name: ShortText
 
 
-class NewCohortRequest(UploadRequest):
+class UploadRequest(NewCohort):
+    model_config = ConfigDict(ser_json_bytes="base64")
+
+    file: bytes
+
+
+class NewCohortRequest(NewCohort):
     """The members are given by exactly one of `person_ids` and `source_cohort_id`."""
 
     model_config = ConfigDict(
@@ -72,7 +81,28 @@ class NewCohortRequest(UploadRequest):
         return self
 
 
-class ExpandRequest(Request):
+class SourceQuery(Request):
+    source_id: SourceId | None = Field(None, description="Needed for a cohort of the source's own.")
+
+
+class CohortAddress(SourceQuery):
+    cohort_definition_id: CohortId
+
+
+class Page(Request):
+    limit: int = Field(100, ge=1, le=MAX_PAGE)
+    cursor: CohortId | None = Field(None, description="The `next_cursor` of the page before.")
+
+
+class MemberQuery(SourceQuery, Page):
+    pass
+
+
+class CohortQuery(Page):
+    source_id: SourceId | None = Field(None, description="With it, the source's own cohorts are listed too.")
+
+
+class ChosenHits(Request):
     """A cohort of the source's own is never changed: expanding it makes a stored copy."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"job_id": EXAMPLE_JOB, "person_ids": ["17", "204"]}]})
@@ -81,6 +111,10 @@ class ExpandRequest(Request):
     person_ids: list[PersonId] | None = Field(
         None, min_length=1, max_length=MAX_LIMIT, description="The chosen hits. By default, all that it showed."
     )
+
+
+class ExpandRequest(CohortAddress, ChosenHits):
+    pass
 
 
 class Population(Request):
@@ -112,6 +146,7 @@ class Step(Response):
     job_id: str
     snapshot: str
     added: int
+    feature_set: str = DEFAULT_FEATURE_SET
     search_job_id: str | None = None
     request: dict[str, Any] | None = Field(None, description="The search, with the weights and measures that it used.")
     min_score: float | None = None
@@ -128,12 +163,20 @@ class RestrictedCohort(Response):
 
 class Cohort(RestrictedCohort):
     size: int
-    has_time_zero: bool = Field(description="Whether its start dates are index dates, which outcomes need.")
+    timing: Timing = Field(
+        description="`index_date`: its start dates are index dates. `undated`: it came without dates, and an anchored "
+        "feature set can lend them. `whole_record`: members were chosen on their whole record, so it has no outcomes."
+    )
     feature_set: str
     write_back: WriteBack = Field("none", description="Whether it is in the cohort table of the results schema.")
     created_by: str | None = None
     created_at: datetime | None = None
     provenance: list[Step] = Field([], description="Oldest first. Not in listings.")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def has_time_zero(self) -> bool:
+        return self.timing == "index_date"
 
     def restricted(self) -> RestrictedCohort:
         return RestrictedCohort.model_validate(self.model_dump() | {"size": shown_count(self.size)})
@@ -165,12 +208,13 @@ class SavedCohort(Cohort, Result):
 
 
 class ExportPreview(Result):
-    size: int | None = Field(description="Without profiles.view, null when under 5.")
+    size: int | None = Field(description="Counting stops at `limit` + 1. Without profiles.view, null when under 5.")
     min_score: float
+    limit: int = Field(MAX_MEMBERS, description="The most members that a cohort can have.")
     warnings: list[str]
 
     def restricted(self) -> Self:
-        return self.model_copy(update={"size": shown_count(self.size or 0)})
+        return type(self)(size=shown_count(self.size or 0), min_score=self.min_score, warnings=self.warnings)
 
 
 class DeletedCohort(Result):

@@ -61,10 +61,10 @@ class CohortProfile(Result):
     not_in_feature_set: int
     reference: str = Field(description="What it is compared with.")
     reference_persons: int
-    age: Mean | None
-    age_bands: list[AgeBand]
-    genders: list[ConceptShare]
-    races: list[ConceptShare]
+    age: Mean | None = None
+    age_bands: list[AgeBand] = []
+    genders: list[ConceptShare] = []
+    races: list[ConceptShare] = []
     coverage: dict[str, Share] = Field(description="Persons who have each dimension.")
     over_represented: dict[str, list[ConceptShare]] = Field(description="Per dimension, the largest `smd` first.")
     under_represented: dict[str, list[ConceptShare]]
