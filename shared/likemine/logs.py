@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -36,4 +37,6 @@ def configure_logging(service: str, level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter(service))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    sys.excepthook = lambda _, error, __: logging.critical("process crashed", exc_info=error)
     logging.getLogger("likemine").setLevel(level.upper())

@@ -4,8 +4,19 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from likemine.jobs.kinds import Queue
 
 
 class Settings(BaseSettings):
@@ -18,7 +29,7 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     host: str = "127.0.0.1"
-    port: int = 8000
+    port: int = Field(8000, ge=0, le=65535)
     wait_seconds: NonNegativeFloat = 10  # How long a request waits for its job before it answers 202.
     max_body_bytes: PositiveInt = 32 * 2**20
     max_queue_depth: PositiveInt = 1000
@@ -27,9 +38,9 @@ class Settings(BaseSettings):
 
     jwt_issuer: str | None = None
     jwt_audience: str | None = None
-    jwt_jwks_url: str | None = None
+    jwt_jwks_url: str | None = Field(None, pattern=r"^https?://")
 
-    workers: dict[str, NonNegativeInt] = {}  # Processes for each queue, where not one: {"scoring": 4}.
+    workers: dict[Queue, NonNegativeInt] = {}  # Processes for each queue, where not one: {"scoring": 4}.
 
     cache_seconds: NonNegativeFloat = 3600
     job_retention_hours: PositiveFloat = 24
@@ -39,3 +50,11 @@ class Settings(BaseSettings):
 
     first_cohort_id: PositiveInt = 2_000_000_000  # Far above ATLAS's ids, and inside a 32-bit column.
     death_grace_days: int = Field(60, ge=0)
+
+    @field_validator("jwt_jwks_url")
+    @classmethod
+    def _comes_with_issuer_and_audience(cls, url: str | None, info: ValidationInfo) -> str | None:
+        """Without them, a token that the provider made for any other application would pass."""
+        if len({value is None for value in (url, info.data["jwt_issuer"], info.data["jwt_audience"])}) > 1:
+            raise ValueError("set it, LIKEMINE_JWT_ISSUER and LIKEMINE_JWT_AUDIENCE together")
+        return url

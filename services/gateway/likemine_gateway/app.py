@@ -1,15 +1,19 @@
 """Puts the gateway together."""
 
 import asyncio
+import gc
 import importlib
 import pkgutil
+import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
+from likemine.jobs.retention import remove_expired
 from likemine.jobs.running import repeating
 from likemine.jobs.sweep import SWEEP_SECONDS, sweep
 from likemine.workspace import Workspace
@@ -18,10 +22,22 @@ from likemine_gateway.calls import API
 from likemine_gateway.front import Front
 from likemine_gateway.gateway import Gateway
 from likemine_gateway.problems import EXPECTED, problem_for
+from likemine_gateway.reference import add_reference
+
+RETENTION_SECONDS = 300
 
 
 def create_app(workspace: Workspace) -> FastAPI:
-    app = FastAPI(title="Likemine", version=version("likemine"), docs_url=None, redoc_url=None, lifespan=_lifespan)
+    # FastAPI causes this warning, and silences it only for models that are built at import.
+    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
+    app = FastAPI(
+        title="Likemine",
+        version=version("likemine"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=_lifespan,
+        generate_unique_id_function=lambda route: route.name,
+    )
     app.state.gateway = gateway = Gateway(workspace)
     app.add_middleware(Front, gateway=gateway)
     for kind in EXPECTED:
@@ -31,6 +47,7 @@ def create_app(workspace: Workspace) -> FastAPI:
         for module in modules:
             if router := getattr(module, name, None):
                 app.include_router(router, prefix=prefix)
+    add_reference(app)
     return app
 
 
@@ -48,8 +65,12 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     def rescue_jobs() -> None:
         sweep(gateway.workspace, gateway.broker)
 
+    def tidy() -> None:
+        remove_expired(gateway.workspace)
+
+    gc.freeze()  # A full collection over all that was imported would stall every open request.
     listener = asyncio.create_task(gateway.endings.listen())
-    with repeating(rescue_jobs, SWEEP_SECONDS):
+    with repeating(rescue_jobs, SWEEP_SECONDS), repeating(tidy, RETENTION_SECONDS):
         yield
     listener.cancel()
 

@@ -23,6 +23,7 @@ from likemine.jobs.kinds import KINDS, Order
 from likemine.jobs.reading import describe, own_job, visible_json, visible_result
 from likemine.jobs.store import JobRow, State
 from likemine.jobs.submitting import Idempotency, Submitted, first_with_key, submit
+from likemine.metrics import SUBMITTED_JOBS
 from likemine_gateway.gateway import Gateway
 
 API = "/api/v1"
@@ -120,6 +121,7 @@ class ApiCall:
         submitted = submit(connection, self.settings, self.caller, order, **columns)
         if refusal and submitted.nudges:  # A cached result needs no worker.
             raise UnavailableError(refusal)
+        SUBMITTED_JOBS.labels(order.kind.name, "false" if submitted.nudges else "true").inc()
         return submitted
 
     async def _wait(self, job_id: str, ended: asyncio.Event | None, seconds: float) -> JobRow:

@@ -160,6 +160,7 @@ jobs = Table(
     Column("lease_until", Moment),
     Column("deadline", Moment),
     Column("created_at", Moment, nullable=False),
+    Column("queued_at", Moment),
     Column("sent_at", Moment),
     Column("started_at", Moment),
     Column("finished_at", Moment),

@@ -1,12 +1,15 @@
 """All that goes through Redis: nudges, word that a job has ended, and workers' heartbeats."""
 
 import logging
+import socket
 import time
 from collections.abc import Iterable
 
 from celery import Celery
 from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 
 from likemine.jobs.store import Nudge
 from likemine.settings import Settings
@@ -24,7 +27,11 @@ class Broker:
     def __init__(self, settings: Settings) -> None:
         self.url = settings.redis_url.get_secret_value()
         self.redis = Redis.from_url(
-            self.url, socket_timeout=TIMEOUT_SECONDS, socket_connect_timeout=TIMEOUT_SECONDS, decode_responses=True
+            self.url,
+            socket_timeout=TIMEOUT_SECONDS,
+            socket_connect_timeout=TIMEOUT_SECONDS,
+            decode_responses=True,
+            retry=Retry(NoBackoff(), 1),  # Once, for a connection from before a restart.
         )
         self.celery = Celery("likemine", broker=self.url, set_as_current=False)
         self.celery.conf.update(
@@ -37,6 +44,7 @@ class Broker:
                 "socket_connect_timeout": TIMEOUT_SECONDS,
             },
             broker_connection_max_retries=None,
+            broker_connection_retry_on_startup=True,
             worker_prefetch_multiplier=1,
             worker_enable_remote_control=False,
         )
@@ -67,13 +75,22 @@ class Broker:
     def sign_off(self, queue: str, worker: str) -> None:
         self.redis.zrem(_workers_key(queue), worker)
 
-    def live_workers(self, queue: str) -> int:
-        """Counted by heartbeat, since Celery's ping takes a busy worker for dead. Without Redis there are none."""
+    def live_workers(self, queue: str) -> list[str]:
+        """Known by heartbeat, since Celery's ping takes a busy worker for dead. Without Redis there are none."""
         try:
-            return self.redis.zcount(_workers_key(queue), time.time() - SILENCE_SECONDS, "+inf")
+            return [*map(str, self.redis.zrangebyscore(_workers_key(queue), time.time() - SILENCE_SECONDS, "+inf"))]
         except RedisError:
-            logger.warning("could not reach Redis", exc_info=True)
-            return 0
+            return []
+
+    def is_up(self) -> bool:
+        try:
+            return bool(self.redis.ping())
+        except RedisError:
+            return False
+
+
+def worker_name(queue: str, process_id: int) -> str:
+    return f"{queue}@{socket.gethostname()}-{process_id}"
 
 
 def _workers_key(queue: str) -> str:

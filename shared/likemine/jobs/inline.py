@@ -7,6 +7,7 @@ from likemine.access import OPERATOR
 from likemine.jobs import store
 from likemine.jobs.kinds import JobKind, Order, ResultT, TaskT
 from likemine.jobs.reading import result_of
+from likemine.jobs.retention import remove_expired
 from likemine.jobs.running import FindHandler, RunningJob, repeating
 from likemine.jobs.store import JobRow, LeaseLost
 from likemine.jobs.submitting import submit
@@ -32,7 +33,10 @@ class InlineRunner:
             claimed = store.claim(connection, job_id, self.workspace.settings.lease_seconds)
         if claimed is not None:
             self.run_claimed(claimed, show)
-        return self.result(job_id, order.kind)
+        result = self.result(job_id, order.kind)
+        if not order.kind.interactive:  # With no gateway, nothing else would.
+            remove_expired(self.workspace)
+        return result
 
     def result(self, job_id: str, kind: JobKind[Any, ResultT]) -> ResultT:
         with self.workspace.database.connect() as connection:

@@ -38,6 +38,7 @@ class RunningJob(ABC):
         self.row = row
         self.id: str = row.id
         self.caller: str = row.caller
+        self.outcome = "succeeded"  # Or the code of its error.
 
     @property
     def folder(self) -> Path:
@@ -93,8 +94,10 @@ class RunningJob(ABC):
         except OperationalError:
             raise  # The app database is away. The lease will lapse, and the job will run again.
         except Exception as error:  # noqa: BLE001 - whatever went wrong becomes the job's error
+            explained = self._explain(error)
+            self.outcome = explained.code
             with self.workspace.database.begin() as connection:
-                return store.fail(connection, self.row, self._explain(error))
+                return store.fail(connection, self.row, explained)
         text = result.stamped(self.id, cached=False).model_dump_json()
         with self.workspace.database.begin() as connection:
             return store.succeed(connection, self.row, text, result.may_be_cached())

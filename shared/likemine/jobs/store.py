@@ -52,16 +52,18 @@ _UPDATE_HELD = update(jobs).where(_THIS, jobs.c.lease == bindparam("held_lease")
 
 
 def new_row(kind: JobKind[TaskT, Any], task: Task, **columns: Any) -> dict[str, Any]:
-    return {
-        "id": uuid.uuid4().hex,
-        "kind": kind.name,
-        "queue": kind.queue,
-        "state": State.QUEUED,
-        "request_id": request_id.get(),
-        "task": task.model_dump_json(),
-        "created_at": now(),
-        "sent_at": now(),
-    } | columns
+    return (
+        {
+            "id": uuid.uuid4().hex,
+            "kind": kind.name,
+            "queue": kind.queue,
+            "state": State.QUEUED,
+            "request_id": request_id.get(),
+            "task": task.model_dump_json(),
+        }
+        | dict.fromkeys(["created_at", "queued_at", "sent_at"], now())
+        | columns
+    )
 
 
 def add(connection: Connection, rows: Sequence[dict[str, Any]]) -> list[Nudge]:
@@ -134,7 +136,14 @@ def retry(connection: Connection, job_id: str) -> list[Nudge]:
 
 
 def requeue(connection: Connection, *where: ColumnElement[bool], **columns: Any) -> list[Nudge]:
-    change = update(jobs).where(*where).values(state=State.QUEUED, lease=None, sent_at=now(), **columns)
+    change = (
+        update(jobs).where(*where).values(state=State.QUEUED, lease=None, queued_at=now(), sent_at=now(), **columns)
+    )
+    return [Nudge(*row) for row in connection.execute(change.returning(jobs.c.id, jobs.c.queue))]
+
+
+def resend(connection: Connection, *where: ColumnElement[bool]) -> list[Nudge]:
+    change = update(jobs).where(IS_OPEN, jobs.c.state == State.QUEUED, *where).values(sent_at=now())
     return [Nudge(*row) for row in connection.execute(change.returning(jobs.c.id, jobs.c.queue))]
 
 

@@ -2,13 +2,14 @@
 
 from datetime import timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import and_, func, or_, select
 
 from likemine.db.tables import jobs, now
 from likemine.errors import LikemineError, UnavailableError
 from likemine.jobs import store
 from likemine.jobs.broker import Broker
 from likemine.jobs.store import IS_OPEN, State
+from likemine.metrics import RESCUED_JOBS
 from likemine.workspace import Workspace
 
 SWEEP_SECONDS = 1.0
@@ -16,24 +17,34 @@ DELIVERY_TIME = timedelta(seconds=2)
 
 
 def sweep(workspace: Workspace, broker: Broker) -> None:
-    attempts = workspace.settings.max_attempts
-    lapsed = (IS_OPEN, jobs.c.state == State.RUNNING, jobs.c.lease_until < now())
-    queued = (IS_OPEN, jobs.c.state == State.QUEUED)
-    with workspace.database.begin() as connection:
-        given_up = LikemineError(f"The process that ran this job died on its last attempt of {attempts}.")
-        nudges = store.end(connection, given_up, *lapsed, jobs.c.attempts >= attempts)
-        nudges += store.end(
-            connection, UnavailableError("No worker finished the job in time."), jobs.c.deadline < now()
-        )
-        nudges += store.requeue(connection, *lapsed)
-        waiting = connection.execute(select(jobs.c.queue, func.count()).where(*queued).group_by(jobs.c.queue)).all()
-    broker.send(nudges)
+    _rescue_abandoned(workspace, broker)
+    _resend_lost(workspace, broker)
 
-    # Jobs are sent again only when messages are missing, so a queue that nobody serves does not grow.
-    for queue, count in waiting:
+
+def _rescue_abandoned(workspace: Workspace, broker: Broker) -> None:
+    lapsed = and_(IS_OPEN, jobs.c.state == State.RUNNING, jobs.c.lease_until < now())
+    overdue = and_(IS_OPEN, jobs.c.deadline < now())
+    attempts = workspace.settings.max_attempts
+    with workspace.database.begin() as connection:
+        if not connection.scalar(select(jobs.c.id).where(IS_OPEN, or_(lapsed, overdue)).limit(1)):
+            return
+        given_up = LikemineError("The process that ran this job died, and no attempt is left.")
+        nudges = store.end(connection, given_up, lapsed, jobs.c.attempts >= attempts)
+        nudges += store.end(connection, UnavailableError("No worker finished the job in time."), overdue)
+        rescued = store.requeue(connection, lapsed)
+    RESCUED_JOBS.labels("lease-lapsed").inc(len(rescued))
+    broker.send(nudges + rescued)
+
+
+def _resend_lost(workspace: Workspace, broker: Broker) -> None:
+    """Only when messages are missing, so that a queue which nobody serves does not grow."""
+    is_late = jobs.c.sent_at < now() - DELIVERY_TIME
+    late = select(jobs.c.queue, func.count()).where(IS_OPEN, jobs.c.state == State.QUEUED, is_late)
+    with workspace.database.connect() as connection:
+        counts = connection.execute(late.group_by(jobs.c.queue)).all()
+    for queue, count in counts:
         if broker.depth(queue) < count:
             with workspace.database.begin() as connection:
-                nudges = store.requeue(
-                    connection, *queued, jobs.c.queue == queue, jobs.c.sent_at < now() - DELIVERY_TIME
-                )
+                nudges = store.resend(connection, jobs.c.queue == queue, is_late)
+            RESCUED_JOBS.labels("message-lost").inc(len(nudges))
             broker.send(nudges)

@@ -1,8 +1,8 @@
 """A Celery worker process that serves one queue, a job at a time."""
 
+import gc
 import logging
 import os
-import socket
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -14,12 +14,13 @@ from celery.signals import setup_logging, worker_ready
 from likemine.db.tables import now
 from likemine.errors import JobCancelledError
 from likemine.jobs import store
-from likemine.jobs.broker import HEARTBEAT_SECONDS, RUN_JOB, Broker
+from likemine.jobs.broker import HEARTBEAT_SECONDS, RUN_JOB, Broker, worker_name
 from likemine.jobs.kinds import JobKind, Queue, ResultT, TaskT
 from likemine.jobs.reading import result_of
 from likemine.jobs.running import FindHandler, RunningJob, repeating
 from likemine.jobs.store import JobRow, LeaseLost, State
 from likemine.logs import request_id
+from likemine.metrics import JOB_SECONDS, JOB_WAIT_SECONDS
 from likemine.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -35,16 +36,20 @@ class Worker:
         self.queue = queue
         self.find_handler = find_handler
         self.broker = Broker(workspace.settings)
-        self.name = f"{queue}@{socket.gethostname()}-{os.getpid()}"
+        self.name = worker_name(queue, os.getpid())
         self._current: RunningJob | None = None
 
     def serve(self) -> None:
+        def run_job(job_id: str) -> None:
+            self.run_job(job_id)
+
         celery = self.broker.celery
-        celery.task(name=RUN_JOB)(lambda job_id: self.run_job(job_id))
+        celery.task(name=RUN_JOB, shared=False)(run_job)
         setup_logging.connect(lambda **_: None, weak=False)  # With a receiver, Celery leaves logging as it is.
         worker_ready.connect(lambda **_: self.beat(), weak=False)
         options = dict.fromkeys(["without_gossip", "without_mingle", "without_heartbeat", "quiet"], True)
         worker = celery.Worker(hostname=self.name, queues=[str(self.queue)], pool="solo", concurrency=1, **options)
+        gc.freeze()  # A full collection over all that was imported would stall a search.
         with repeating(self.beat, HEARTBEAT_SECONDS), repeating(self.keep_lease, self._lease_seconds / 4):
             worker.start()
         self.broker.sign_off(self.queue, self.name)
@@ -57,25 +62,35 @@ class Worker:
             job.keep_lease()
 
     def run_job(self, job_id: str) -> None:
-        started = time.perf_counter()
-        with self.workspace.database.begin() as connection:
-            row = store.claim(connection, job_id, self._lease_seconds)
-        if row is None:
-            return
-        request_id.set(row.request_id)
-        self._current = _QueuedJob(self, row)
         try:
-            self.broker.send(self._current.run(self.find_handler))
-            self.broker.announce_end(job_id)
-            outcome = "job ended"
-        except Suspended:
-            outcome = "job waits for its children"
-        except LeaseLost:
-            outcome = "job was cancelled or has passed to another worker"
+            with self.workspace.database.begin() as connection:
+                row = store.claim(connection, job_id, self._lease_seconds)
+            if row is not None:
+                self._run_claimed(row)
+        except Exception:  # Celery would log the error's message. The sweep sends the job again.
+            logger.exception("could not record a job's state", extra={"fields": {"job_id": job_id}})
         finally:
             self._current = None
-        seconds = round(time.perf_counter() - started, 4)
-        logger.info(outcome, extra={"fields": {"job_id": job_id, "kind": row.kind, "seconds": seconds}})
+            request_id.set(None)
+
+    def _run_claimed(self, row: JobRow) -> None:
+        started = time.perf_counter()
+        request_id.set(row.request_id)
+        self._current = job = _QueuedJob(self, row)
+        try:
+            nudges = job.run(self.find_handler)
+            self.broker.announce_end(row.id)
+            self.broker.send(nudges)
+            outcome = job.outcome
+        except Suspended:
+            outcome = "waiting"
+        except LeaseLost:
+            outcome = "lease-lost"  # It was cancelled, or has passed to another worker.
+        seconds = time.perf_counter() - started
+        JOB_WAIT_SECONDS.labels(self.queue).observe((row.started_at - row.queued_at).total_seconds())
+        JOB_SECONDS.labels(self.queue, row.kind, outcome).observe(seconds)
+        fields = {"job_id": row.id, "kind": row.kind, "outcome": outcome, "seconds": round(seconds, 4)}
+        logger.info("job", extra={"fields": fields})
 
     @property
     def _lease_seconds(self) -> float:
@@ -122,4 +137,4 @@ class _QueuedJob(RunningJob):
         return str(row["id"])
 
     def is_served(self, kind: JobKind[Any, Any]) -> bool:
-        return self._broker.live_workers(kind.queue) > 0
+        return bool(self._broker.live_workers(kind.queue))
