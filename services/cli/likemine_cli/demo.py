@@ -11,11 +11,10 @@ from likemine.work.compute import plan_compute
 from likemine.workspace import Workspace
 from likemine_cli.bootstrap import run
 from likemine_cli.output import progress_bar
-from likemine_extraction.synthetic import EXAMPLE_PERSON_ID, write_cdm
+from likemine_extraction.synthetic import EXAMPLE_PERSON_ID, TUMOUR_MARKER_ID, write_cdm
 
 NAME = "demo"
 PERSONS = 10_000
-TUMOUR_MARKER_ID = 2000038387
 EXAMPLE_SEARCH = SearchRequest(source_id=NAME, person_id=str(EXAMPLE_PERSON_ID), limit=10)
 FEATURE_SETS = [
     ComputeRequest(source_id=NAME),

@@ -39,6 +39,7 @@ def show_search(response: SearchResponse) -> None:
     if typical := facts.typical:
         chance = f"the best by chance {typical.chance_best:.3f}.{'' if typical.stands_out else ' Nobody stands out.'}"
         say(f"\nA typical candidate scores {typical.median:.3f}, and {chance}")
+    say(f"Job {response.job_id}")
     return None
 
 

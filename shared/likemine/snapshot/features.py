@@ -16,6 +16,7 @@ from likemine.snapshot.texts import Texts
 
 UNKNOWN_AGE = -1
 MISSING_VALUE = 9999999  # What some sites record for a lab value that they lack.
+OUTLIER_IQRS = 20  # A value this far from the median is left out of the mean and SD.
 Z_LIMIT = 5.0
 Z_STEPS = 25  # Steps per unit of z in the coarse lab columns: ±5 fits a signed byte.
 NO_LAB = -128

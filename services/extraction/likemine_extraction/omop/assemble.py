@@ -11,9 +11,9 @@ from likemine.dimensions import CONCEPT_SETS, DEMOGRAPHICS, DIMENSIONS_OF_KIND, 
 from likemine.errors import InvalidRequestError
 from likemine.snapshot.columns import ColumnWriter
 from likemine.snapshot.texts import Texts
-from likemine_extraction.building.features import write_demographics, write_genomics, write_labs
-from likemine_extraction.building.sets import write_concept_sets
-from likemine_extraction.building.vocabulary import write_vocabulary
+from likemine.snapshot.writing.features import write_demographics, write_genomics, write_labs
+from likemine.snapshot.writing.sets import write_concept_sets
+from likemine.snapshot.writing.vocabulary import write_vocabulary
 from likemine_extraction.omop.catalogue import Catalogue
 from likemine_extraction.omop.panel import choose_panel, panel_values
 from likemine_extraction.omop.quality import Quality

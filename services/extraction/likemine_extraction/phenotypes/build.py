@@ -16,9 +16,9 @@ from likemine.snapshot.columns import ColumnWriter
 from likemine.snapshot.features import UNKNOWN_AGE
 from likemine.snapshot.texts import Texts
 from likemine.snapshot.vocabulary import Vocabulary
-from likemine_extraction.building.features import write_demographics, write_genomics
-from likemine_extraction.building.sets import write_concept_sets
-from likemine_extraction.building.vocabulary import write_vocabulary
+from likemine.snapshot.writing.features import write_demographics, write_genomics
+from likemine.snapshot.writing.sets import write_concept_sets
+from likemine.snapshot.writing.vocabulary import write_vocabulary
 from likemine_extraction.phenotypes.entities import Annotations, Frequency
 from likemine_extraction.phenotypes.obo import read_obo
 from likemine_extraction.phenotypes.patients import read_patients

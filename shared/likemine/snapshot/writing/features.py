@@ -13,7 +13,7 @@ from likemine.snapshot.columns import ColumnWriter
 from likemine.snapshot.features import NO_LAB, TIERS, UNKNOWN_AGE, Z_STEPS, LabScale
 from likemine.snapshot.sets import SEGMENT
 from likemine.snapshot.texts import Texts
-from likemine_extraction.building.sets import segments, write_index
+from likemine.snapshot.writing.sets import segments, write_index
 
 
 def write_demographics(writer: ColumnWriter, age: Ints, gender: Ints, race: Ints) -> int:
