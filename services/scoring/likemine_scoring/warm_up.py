@@ -18,6 +18,7 @@ from likemine.snapshot.vocabulary import Vocabulary
 from likemine.snapshot.writing.features import write_demographics, write_genomics, write_labs
 from likemine.snapshot.writing.sets import write_concept_sets
 from likemine.snapshot.writing.vocabulary import write_vocabulary
+from likemine.workspace import Workspace
 from likemine_scoring.explaining import best_matches
 from likemine_scoring.features import shared_features
 from likemine_scoring.filters import allowed_rows
@@ -28,8 +29,8 @@ from likemine_scoring.seeds.members import seed_of_rows
 MEASURES: list[Measure] = ["jaccard", "ic_jaccard", "jaccard_bma", "resnik_bma", "phenodigm_bma"]
 
 
-def warm_up() -> None:
-    with TemporaryDirectory() as folder:
+def warm_up(workspace: Workspace) -> None:
+    with TemporaryDirectory(dir=workspace.jobs_folder) as folder:
         snapshot = _two_persons(Path(folder) / "warm-up")
         seed = seed_of_rows(snapshot, np.array([0]))
         allowed_rows(snapshot, Filters(has_concepts=[1], has_variants=[VariantFilter(gene_symbol="A")]), {})
