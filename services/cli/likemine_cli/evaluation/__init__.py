@@ -1,0 +1,1 @@
+"""The options, input files and tables of `likemine evaluate` and `likemine tune`."""
