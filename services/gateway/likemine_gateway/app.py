@@ -13,7 +13,7 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
-from likemine.jobs.retention import remove_expired
+from likemine.jobs.retention import remove_abandoned_files, remove_expired
 from likemine.jobs.running import repeating
 from likemine.jobs.sweep import SWEEP_SECONDS, sweep
 from likemine.workspace import Workspace
@@ -24,6 +24,7 @@ from likemine_gateway.gateway import Gateway
 from likemine_gateway.problems import EXPECTED, problem_for
 from likemine_gateway.reference import add_reference
 
+ABANDONED_FILES_SECONDS = 5
 RETENTION_SECONDS = 300
 
 
@@ -62,15 +63,13 @@ def serve(workspace: Workspace) -> None:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     gateway: Gateway = app.state.gateway
 
-    def rescue_jobs() -> None:
-        sweep(gateway.workspace, gateway.broker)
-
-    def tidy() -> None:
-        remove_expired(gateway.workspace)
-
     gc.freeze()  # A full collection over all that was imported would stall every open request.
     listener = asyncio.create_task(gateway.endings.listen())
-    with repeating(rescue_jobs, SWEEP_SECONDS), repeating(tidy, RETENTION_SECONDS):
+    with (
+        repeating(sweep, SWEEP_SECONDS, gateway.workspace, gateway.broker),
+        repeating(remove_abandoned_files, ABANDONED_FILES_SECONDS, gateway.workspace),
+        repeating(remove_expired, RETENTION_SECONDS, gateway.workspace),
+    ):
         yield
     listener.cancel()
 

@@ -45,6 +45,7 @@ class Broker:
             },
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
+            broker_channel_error_retry=True,
             worker_prefetch_multiplier=1,
             worker_enable_remote_control=False,
         )

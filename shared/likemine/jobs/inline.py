@@ -1,17 +1,21 @@
 """Runs jobs in the calling process, with no Redis. They get the same rows, cache and audit as queued ones."""
 
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from likemine.access import OPERATOR
 from likemine.jobs import store
 from likemine.jobs.kinds import JobKind, Order, ResultT, TaskT
 from likemine.jobs.reading import result_of
-from likemine.jobs.retention import remove_expired
+from likemine.jobs.retention import remove_abandoned_files, remove_expired
 from likemine.jobs.running import FindHandler, RunningJob, repeating
 from likemine.jobs.store import JobRow, LeaseLost
 from likemine.jobs.submitting import submit
 from likemine.workspace import Workspace
+
+MOST_THREADS = 3  # Each step may hold hundreds of megabytes.
 
 ShowProgress = Callable[[float, str | None], None]
 
@@ -52,6 +56,7 @@ class InlineRunner:
         except (KeyboardInterrupt, LeaseLost):
             with self.workspace.database.begin() as connection:
                 store.cancel(connection, row.id)
+            remove_abandoned_files(self.workspace)
             raise
 
 
@@ -74,10 +79,18 @@ class _InlineJob(RunningJob):
         self, kind: JobKind[TaskT, ResultT], tasks: Sequence[TaskT], share: float = 0, timeout: float | None = None
     ) -> list[ResultT]:
         handler = self._runner.find_handler(kind.queue, kind.name)
+
+        def run(task: TaskT) -> ResultT:
+            return kind.result.model_validate(handler(task, _InlineJob(self._runner, self.row, _show_nothing)))
+
         results = []
-        for task in tasks:
-            results.append(kind.result.model_validate(handler(task, _InlineJob(self._runner, self.row, _show_nothing))))
-            self.report(self._progress + share / len(tasks), self._stage)
+        threads = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+        try:
+            for result in threads.map(run, tasks) if kind.threaded else map(run, tasks):
+                results.append(result)
+                self.report(self._progress + share / len(tasks), self._stage)
+        finally:
+            threads.shutdown(cancel_futures=True)
         return results
 
     def start(self, kind: JobKind[TaskT, Any], task: TaskT) -> str:

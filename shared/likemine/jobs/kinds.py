@@ -46,6 +46,7 @@ class JobKind(Generic[TaskT, ResultT]):
     result: type[ResultT]
     cached: bool = False
     interactive: bool = True  # Somebody waits for it, so it is refused when no worker is up.
+    threaded: bool = False  # Its handler releases the GIL, so the command line runs several at once.
 
     def __post_init__(self) -> None:
         KINDS[self.name] = self

@@ -2,12 +2,13 @@
 
 import logging
 import shutil
+import uuid
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import delete, or_, select
+from sqlalchemy import delete, or_, select, update
 
 from likemine.db.tables import jobs, now, snapshots
 from likemine.jobs.store import IS_OPEN
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 JOBS_AT_ONCE = 200  # Searches wait for SQLite's one writer, so each transaction is short.
 PLANNING_TIME = timedelta(minutes=1)  # A request may have chosen a snapshot and not yet stored its job.
+_DISCARDED = ".discarded-"
 
 
 class Removed(NamedTuple):
@@ -27,10 +29,28 @@ class Removed(NamedTuple):
 def remove_expired(workspace: Workspace) -> Removed:
     cutoff = now() - timedelta(hours=workspace.settings.job_retention_hours)
     removed = Removed(_remove_jobs(workspace, cutoff), _remove_snapshots(workspace))
+    remove_abandoned_files(workspace)
     _remove_drafts(workspace, min(cutoff, now() - timedelta(days=1)))
     if any(removed):
         logger.info("removed what had expired", extra={"fields": removed._asdict()})
     return removed
+
+
+def remove_abandoned_files(workspace: Workspace) -> None:
+    """A failed or cancelled compute leaves files as large as its source, which should not wait for it to expire."""
+    names = [folder.name for folder in workspace.jobs_folder.iterdir()]
+    for start in range(0, len(names), JOBS_AT_ONCE):
+        abandoned = (jobs.c.id.in_(names[start : start + JOBS_AT_ONCE]), jobs.c.error_code.is_not(None))
+        with workspace.database.begin() as connection:
+            if not connection.scalar(select(jobs.c.id).where(*abandoned).limit(1)):
+                continue
+            # Moved while their rows are locked, so that a retry cannot lose its new files.
+            locked = update(jobs).where(*abandoned).values(stage=None).returning(jobs.c.id)
+            for job_id in connection.scalars(locked).all():
+                with suppress(FileNotFoundError):
+                    workspace.job_folder(job_id).rename(workspace.job_folder(f"{_DISCARDED}{uuid.uuid4().hex}"))
+    for folder in workspace.jobs_folder.glob(f"{_DISCARDED}*"):
+        _remove(folder)
 
 
 def _remove_jobs(workspace: Workspace, cutoff: datetime) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVarTuple
 
 from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
@@ -23,6 +23,7 @@ from likemine.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
+Arguments = TypeVarTuple("Arguments")
 Handler = Callable[[Any, "RunningJob"], Result]
 FindHandler = Callable[[str, str], Handler]  # By queue and kind.
 
@@ -121,16 +122,16 @@ class RunningJob(ABC):
 
 
 @contextmanager
-def repeating(action: Callable[[], None], seconds: float) -> Iterator[None]:
+def repeating(action: Callable[[*Arguments], object], seconds: float, *arguments: *Arguments) -> Iterator[None]:
     """Repeat an action in the background while the block runs, going on after a failure."""
     stopped = threading.Event()
 
     def repeat() -> None:
         while not stopped.wait(seconds):
             try:
-                action()
+                action(*arguments)
             except LeaseLost:
-                logger.info("lease lost")
+                logger.debug("the job has ended or passed to another worker")
             except Exception:
                 logger.warning("%s failed", action.__name__, exc_info=True)
 

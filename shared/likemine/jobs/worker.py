@@ -3,13 +3,17 @@
 import gc
 import logging
 import os
+import signal
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
-from celery.signals import setup_logging, worker_ready
+from celery.app.trace import setup_worker_optimizations
+from celery.worker import state as celery_state
+from redis import RedisError
 
 from likemine.db.tables import now
 from likemine.errors import JobCancelledError
@@ -45,14 +49,28 @@ class Worker:
 
         celery = self.broker.celery
         celery.task(name=RUN_JOB, shared=False)(run_job)
-        setup_logging.connect(lambda **_: None, weak=False)  # With a receiver, Celery leaves logging as it is.
-        worker_ready.connect(lambda **_: self.beat(), weak=False)
-        options = dict.fromkeys(["without_gossip", "without_mingle", "without_heartbeat", "quiet"], True)
-        worker = celery.Worker(hostname=self.name, queues=[str(self.queue)], pool="solo", concurrency=1, **options)
+        setup_worker_optimizations(celery, self.name)
+        # Unlike `celery.Worker`, this leaves logging and signals alone.
+        worker = celery.WorkController(
+            hostname=self.name,
+            queues=[str(self.queue)],
+            pool="solo",
+            concurrency=1,
+            ready_callback=lambda _: self.beat(),
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        )
+        signal.signal(signal.SIGTERM, self._stop)
         gc.freeze()  # A full collection over all that was imported would stall a search.
         with repeating(self.beat, HEARTBEAT_SECONDS), repeating(self.keep_lease, self._lease_seconds / 4):
             worker.start()
-        self.broker.sign_off(self.queue, self.name)
+        with suppress(RedisError):  # Without Redis, nobody takes this worker for alive.
+            self.broker.sign_off(self.queue, self.name)
+
+    def _stop(self, *_: object) -> None:
+        """End after the present job."""
+        celery_state.should_stop = 0
 
     def beat(self) -> None:
         self.broker.beat(self.queue, self.name)

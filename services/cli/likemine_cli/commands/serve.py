@@ -14,7 +14,7 @@ Service = Literal["gateway", "extraction", "embedding", "scoring", "cohort"]
 @app.command(rich_help_panel=PANEL)
 def up(
     demo: Annotated[bool, typer.Option("--demo", help='Make the source "demo", search it and print a key.')] = False,
-    persons: Annotated[int, typer.Option(min=100, help="The size of the demo source.")] = 10_000,
+    persons: Annotated[int | None, typer.Option(min=100, help="The size of the demo source.")] = None,
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="8000 unless set; 0 is any free port.")] = None,
 ) -> None:
     """Run Redis, the gateway and the four workers. Ctrl-C stops them all."""
@@ -22,7 +22,7 @@ def up(
     from likemine_cli.serving.up import run_everything
 
     settings = read_settings()
-    run_everything(settings if port is None else settings.model_copy(update={"port": port}), persons if demo else None)
+    run_everything(settings if port is None else settings.model_copy(update={"port": port}), demo, persons)
 
 
 @app.command(rich_help_panel=PANEL)

@@ -28,7 +28,7 @@ def run_worker(name: str) -> None:
     # Nobody waits for a bulk job, so its process need not hold an engine in memory before its first one.
     if queue == queue.service and find_spec(module := f"likemine_{queue.service}.warm_up"):
         try:
-            import_module(module).warm_up()
+            import_module(module).warm_up(worker.workspace)
         except Exception:  # Serving slowly beats not serving. A job that meets the same fault will report it.
             logging.exception("could not warm up")
     worker.serve()

@@ -4,25 +4,20 @@ import secrets
 import shutil
 import socket
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 
 import httpx2
 from pydantic import SecretStr
 
-from likemine.access import Permission
-from likemine.api.results import SearchResponse
-from likemine.errors import LikemineError, NotFoundError, UnavailableError
+from likemine.errors import UnavailableError
 from likemine.jobs.broker import Broker
 from likemine.jobs.kinds import Queue
-from likemine.keys import create_key, revoke_keys
 from likemine.logs import configure_logging
 from likemine.settings import Settings
 from likemine.workspace import Workspace
 from likemine_cli.output import say
 from likemine_cli.serving.supervisor import Supervisor, worker_roles
 
-DEMO_CALLER = "(demo)"  # No key that the operator makes can have this name.
 START_SECONDS = 300  # The first start compiles the kernels.
 NO_REDIS = (
     "`likemine up` needs redis-server. Install it with `sudo apt-get install redis-server` (Debian, Ubuntu), "
@@ -31,16 +26,16 @@ NO_REDIS = (
 )
 
 
-def run_everything(settings: Settings, demo_persons: int | None) -> None:
+def run_everything(settings: Settings, demo: bool, persons: int | None) -> None:
     needs_redis = "redis_url" not in settings.model_fields_set
     if needs_redis and not shutil.which("redis-server"):
         raise UnavailableError(NO_REDIS)
     port = free_port(settings.host, settings.port)
     workspace = Workspace(settings)
-    if demo_persons:
+    if demo:
         from likemine_cli.demo import ensure_demo
 
-        ensure_demo(workspace, demo_persons)
+        ensure_demo(workspace, persons)
 
     redis_url = settings.redis_url.get_secret_value()
     if needs_redis:
@@ -64,9 +59,11 @@ def run_everything(settings: Settings, demo_persons: int | None) -> None:
         supervisor.start("gateway", *workers)
         _await(supervisor, lambda: all(map(broker.live_workers, workers)), "the workers")
         _await(supervisor, lambda: _answers(client), "the gateway")
-        if demo_persons:
-            with _demo_key(workspace) as key:
-                _show_demo(client, url, key)
+        if demo:
+            from likemine_cli.serving.tour import demo_key, give_tour
+
+            with demo_key(workspace) as key:
+                give_tour(client, url, key)
                 supervisor.watch()
         say(f"Likemine is up at {url}, and its API reference at {url}/docs. Ctrl-C stops it.")
         say("`likemine key create NAME` makes a key.")
@@ -97,33 +94,3 @@ def _answers(client: httpx2.Client) -> bool:
         return client.get("/healthz").is_success
     except httpx2.TransportError:
         return False
-
-
-@contextmanager
-def _demo_key(workspace: Workspace) -> Iterator[str]:
-    """It allows everything and is shown on the screen, so it lasts only for this run."""
-    with workspace.database.begin() as connection:
-        with suppress(NotFoundError):  # There is one if the last run was killed.
-            revoke_keys(connection, DEMO_CALLER)
-        key = create_key(connection, DEMO_CALLER, [*Permission])
-    try:
-        yield key
-    finally:
-        with workspace.database.begin() as connection, suppress(NotFoundError):
-            revoke_keys(connection, DEMO_CALLER)
-
-
-def _show_demo(client: httpx2.Client, url: str, key: str) -> None:
-    from likemine_cli.rendering import show_search
-    from likemine_extraction.synthetic import EXAMPLE_PERSON_ID
-
-    body = {"source_id": "demo", "person_id": EXAMPLE_PERSON_ID, "limit": 10}
-    headers = {"Authorization": f"Bearer {key}", "Prefer": "wait=60"}
-    response = client.post("/api/v1/patient-similarity/search", json=body, headers=headers)
-    if response.status_code != 200:
-        raise LikemineError(f"The demo search answered {response.status_code}: {response.text}")
-    say("This search went through the gateway and the queue:\n")
-    show_search(SearchResponse.model_validate_json(response.content))
-    say(f"\nOpen       {url}/#source=demo&person={EXAMPLE_PERSON_ID}&key={key}")
-    say(f"Dashboard  {url}/ops\nAPI        {url}/docs\nKey        {key}")
-    say("\nCtrl-C stops everything, and revokes this key. `likemine key create NAME` makes a lasting one.")
