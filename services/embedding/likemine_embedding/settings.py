@@ -2,8 +2,10 @@
 
 from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from likemine.errors import ModelError
 
 Pooling = Literal["cls", "mean"]
 
@@ -23,7 +25,11 @@ class ModelSettings(BaseSettings):
     onnx_file: str | None = Field(default=None, description="A ready ONNX file of the model, to use as it is.")
 
     @classmethod
-    def of(cls, model: str | None) -> Self:
+    def of(cls, model: str | None = None) -> Self:
         """The configured model, or another. The configured revision, pooling and file are not for another."""
-        configured = cls()
+        try:
+            configured = cls()
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise ModelError(f"LIKEMINE_EMBEDDING_{fault['loc'][0]}".upper() + f": {fault['msg']}.") from None
         return configured if model in (None, configured.model) else cls.model_construct(model=model)

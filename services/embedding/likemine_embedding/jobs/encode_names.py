@@ -10,7 +10,7 @@ from likemine_embedding.settings import ModelSettings
 
 def handle(task: NamesTask, job: RunningJob) -> Result:
     home = job.workspace.settings.home
-    encoder = Encoder.load(ModelSettings(), home)
+    encoder = Encoder.load(ModelSettings.of(), home)
     encoder.require(task.model)
     encode_names(task.names, encoder, home)
     return Result()

@@ -16,7 +16,7 @@ from likemine_embedding.settings import ModelSettings
 
 def handle(task: PhraseTask, job: RunningJob) -> NearConceptList:
     layer = open_layer(open_snapshot(job.workspace.snapshot_folder(task.snapshot)), task.vectors)
-    encoder = Encoder.load(ModelSettings(), job.workspace.settings.home)
+    encoder = Encoder.load(ModelSettings.of(), job.workspace.settings.home)
     encoder.require(layer.facts.model)
     phrase = encoder.encode([task.query.q])  # Not cached: it is a user's own text.
     found = sorted(_nearest_of_each_dimension(layer, phrase, task), key=lambda near: -near.cosine)
