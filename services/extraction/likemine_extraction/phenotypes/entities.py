@@ -17,6 +17,7 @@ _MESSAGES = {
     "incomplete_row": "Rows without an entity or a term were left out.",
     "other_aspect": "Rows on inheritance, clinical course, modifiers or history are not part of a profile.",
     "absent_term": "Terms stated to be absent (NOT, excluded, or a frequency of 0) are not part of a profile.",
+    "impossible_frequency": "Counts with more cases affected than examined were read as an unstated frequency.",
     "no_terms": "Entities that have no usable term were left out.",
     "no_phenotypes": "Some patients have no usable observed term.",
 }

@@ -27,7 +27,7 @@ _HPOA = [
 ]
 # Of the names that a file has, the earliest here is taken: genes_to_phenotype.txt has a disease_id too.
 _ENTITY_NAMES = """entity_id subject subject_id person_id patient_id patient ncbi_gene_id entrez_gene_id gene_id gene
-    gene_symbol database_id db_object_id disease_id disease id"""
+    gene_symbol database_id db_object_id disease_id disease sample_id sample case_id case individual id"""
 _TERM_NAMES = """term_id object object_id hpo_id hpo_term_id phenotype_id go_id hpo hpo_term phenotype terms hpo_ids
     hpo_terms phenotypes"""
 _LABEL_NAMES = "entity_name subject_label gene_symbol entrez_gene_symbol db_object_symbol disease_name"
@@ -38,6 +38,7 @@ _ASSOCIATIONS = [
     *_STATEMENT,
 ]
 _GAF_HEADER = "db\tentity\tentity_label\tqualifier\tterm"
+_IMPOSSIBLE = Frequency()  # More affected than examined: the term is present, but how often is unknown.
 _PHENOTYPE_ASPECTS = ("P", "O")  # Older releases wrote O, for organ abnormality.
 _NEGATIONS = {"not", "true", "yes", "1"}
 _FREQUENCY_TERMS = [
@@ -87,6 +88,8 @@ def _add_row(annotations: Annotations, path: Path, row: Sequence[str | None], is
             f"{path.name}: the frequency of {term} in {key} is {frequency!r}, which is not a count (1/2), a percentage"
             " or a frequency term. Spreadsheets turn counts into dates unless the column is imported as text."
         )
+    if stated is _IMPOSSIBLE:
+        annotations.note("impossible_frequency", [f"{key} {term} {frequency}"])
     if qualifier and _NEGATIONS.intersection(qualifier.lower().split("|")) and stated.share != 0:
         stated = ABSENT
     entity = annotations.entity(key)
@@ -104,7 +107,7 @@ def _frequency(text: str) -> Frequency | None:
         return UNSTATED
     if count := re.fullmatch(r"(\d{1,9}) ?(?:/|of) ?(\d{1,9})", text):
         affected, examined = map(int, count.groups())
-        return Frequency(affected / max(examined, 1), examined) if affected <= examined else None
+        return Frequency(affected / max(examined, 1), examined) if affected <= examined else _IMPOSSIBLE
     if number := re.fullmatch(r"(\d+(?:[.,]\d+)?)\s?(%?)", text):
         share = float(number[1].replace(",", ".")) / (100 if number[2] else 1)
         return Frequency(share) if share <= 1 else None

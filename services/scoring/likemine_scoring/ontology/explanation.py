@@ -12,6 +12,7 @@ from likemine_scoring.ontology.pairs import NO_ANCESTOR, best_columns
 from likemine_scoring.ontology.similarity import TermSimilarity, concept_pairs
 
 COHORT_TERMS_EXPLAINED = 50
+MOST_TERMS_EXPLAINED = 500  # More than a patient has, but a union of patients can.
 _MOST_PAIRS = 1 << 22
 Side = Literal["seed", "candidate"]
 
@@ -33,7 +34,9 @@ def explain(
     scores = similarity.table(seed_ids, target_ids, np.float64)
     pairs = concept_pairs(snapshot, dimension, seed_ids, target_ids)
     jaccard, ancestors = pairs.score("jaccard"), pairs.ancestor()
-    shown = np.argsort(-shares, kind="stable")[: None if (shares == 1).all() else COHORT_TERMS_EXPLAINED]
+    shown = np.argsort(-shares, kind="stable")[
+        : MOST_TERMS_EXPLAINED if (shares == 1).all() else COHORT_TERMS_EXPLAINED
+    ]
     seeds, targets = vocabulary.concepts(seed_ids), vocabulary.concepts(target_ids)
     entries = np.unique(ancestors[ancestors != NO_ANCESTOR])
     common: dict[int, Concept] = dict(zip(entries.tolist(), vocabulary.concepts(vocabulary.ids[entries]), strict=True))

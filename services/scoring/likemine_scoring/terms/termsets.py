@@ -1,11 +1,12 @@
 """Two sets of terms, compared by their best matches."""
 
+from statistics import fmean
+
 import numpy as np
 
 from likemine.api.common import Aggregate
 from likemine.api.terms import BestMatch, Metric, TermInfo, TermPair, TermSetSimilarity
 from likemine.arrays import Ints
-from likemine_scoring.ontology.aggregates import Sides, average
 from likemine_scoring.ontology.pairs import best_columns
 from likemine_scoring.terms.all_by_all import all_by_all
 from likemine_scoring.terms.space import TermSpace
@@ -19,18 +20,28 @@ def compare_termsets(
     best = max(match.score for match in forward)
     if aggregate == "oak":  # OAK takes a score of 0 for no match at all.
         forward, backward = ([match for match in side if match.score > 0] for side in (forward, backward))
-    totals = Sides(*(np.array([sum(match.score for match in side)], np.float64) for side in (forward, backward)))
-    counts = Sides(*(np.array([len(side)], np.float64) for side in (forward, backward)))
     return TermSetSimilarity(
         subject_termset=_termset(space, subjects),
         object_termset=_termset(space, objects),
         subject_best_matches={match.match_source: match for match in forward},
         object_best_matches={match.match_source: match for match in backward},
-        average_score=best if aggregate == "max" else average(aggregate, totals, counts).item(),
+        average_score=_aggregated(aggregate, *([match.score for match in side] for side in (forward, backward))),
         best_score=best,
         metric=metric,
         warnings=space.warnings,
     )
+
+
+def _aggregated(aggregate: Aggregate, forward: list[float], backward: list[float]) -> float:
+    match aggregate:
+        case "bma":
+            return (fmean(forward) + fmean(backward)) / 2
+        case "one_sided":
+            return fmean(forward)
+        case "max":
+            return max(forward)
+        case "oak":
+            return fmean(forward + backward or [0])
 
 
 def _best_pairs(space: TermSpace, terms: Ints, others: Ints, metric: Metric) -> list[TermPair]:
