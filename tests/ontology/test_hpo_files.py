@@ -65,14 +65,13 @@ def test_what_is_no_ontology_is_refused_by_name(tmp_path, name, content, cause):
         read_obo(written(tmp_path, name, content))
 
 
-def test_a_catalogue_keeps_frequency_onset_and_inheritance_beside_its_phenotypes(catalogue):
+def test_a_catalogue_keeps_phenotypes_with_their_frequency_and_no_other_aspect(catalogue):
     snapshot = catalogue.snapshot("diseases")
-    stored, keys, row = snapshot.phenotypes, snapshot.vocabulary.keys, snapshot.row_of("OMIM:1")
+    stored = snapshot.phenotypes
     assert profiles(snapshot) == CLEAN
     assert stored.frequency == pytest.approx([np.nan, 0.17, 0.75, 0.5, np.nan, np.nan], nan_ok=True)
     assert stored.examined.tolist() == [0, 0, 4, 0, 0, 0]
-    assert keys.take(stored.onset[stored.onset >= 0]) == ["HP:0003577"]
-    assert keys.take(stored.context.row(row)) == ["HP:0000006"]
+    assert findings(snapshot) == {"other_aspect": 1}
 
 
 @pytest.mark.parametrize(
@@ -145,6 +144,19 @@ def test_annotations_for_another_ontology_are_refused(tmp_path, build):
 )
 def test_association_tables_of_several_shapes(tmp_path, build, name, content):
     assert profiles(build("associations", written(tmp_path, name, content))) == {"A": [EYE, SEIZURE], "B": [EYE]}
+
+
+def test_a_third_column_without_a_header_is_not_guessed_at(tmp_path, build):
+    with pytest.raises(SourceError, match="needs a header"):
+        build("associations", written(tmp_path, "a.tsv", f"A\t{EYE}\tNOT\nA\t{SEIZURE}\t\n"))
+
+
+def test_shares_in_any_notation_and_ids_that_look_alike(tmp_path, build):
+    rows = ["patient;hpo_id;frequency", f"Zoë;{EYE};5E-01", f"Zoe\u0308;{SEIZURE};n/a", f"ZOË;{EYE};0,25"]
+    snapshot = build("associations", written(tmp_path, "a.csv", "\n".join(rows)))
+    assert profiles(snapshot) == {"ZOË": [EYE], "Zoë": [EYE, SEIZURE]}
+    assert snapshot.phenotypes.frequency == pytest.approx([0.25, 0.5, np.nan], nan_ok=True)
+    assert findings(snapshot) == {"similar_ids": 2}
 
 
 def test_a_gaf_file_keeps_its_labels_and_drops_negated_rows(tmp_path, build):

@@ -56,16 +56,6 @@ class Phenotypes:
         return self.columns.array("phenotypes.examined")
 
     @property
-    def onset(self) -> NDArray[np.int32]:
-        """Beside the recorded terms: the vocabulary entry of the stated onset, or -1."""
-        return self.columns.array("phenotypes.onset")
-
-    @property
-    def context(self) -> Ragged:
-        """For each row, the vocabulary entries of its inheritance, clinical course and modifiers: not features."""
-        return self.columns.ragged("phenotypes.context")
-
-    @property
     def excluded(self) -> Ragged:
         """For each row, the vocabulary entries stated to be absent, ascending. They are not features."""
         return self.columns.ragged("phenotypes.excluded")

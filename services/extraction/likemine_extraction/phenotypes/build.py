@@ -50,9 +50,6 @@ def build_phenotype_snapshot(kind: SourceKind, location: Path, ontology_file: Pa
         writer.write_texts("keys", Texts.of(profiles))
         writer.write_texts("labels", Texts.of(entity.label for entity in entities))
         coverage = {PHENOTYPES.key: _write_phenotypes(writer, ontology, list(profiles.values()))}
-        onsets = [annotations.entities[key].onsets.get(term, -1) for key in profiles for term in profiles[key][0]]
-        writer.append("phenotypes.onset", np.array(onsets, np.int32))
-        writer.write_ragged("phenotypes.context", [Ragged.of(sorted(entity.context) for entity in entities)], np.int32)
         if patients := [entity.patient for entity in entities if entity.patient]:
             coverage = _write_patients(writer, patients) | coverage
         summary = SnapshotSummary(kind=kind, persons=len(entities), coverage=coverage, quality=annotations.findings)

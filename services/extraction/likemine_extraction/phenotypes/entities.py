@@ -1,6 +1,7 @@
 """Diseases, genes or patients with their terms, as every phenotype reader gives them."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -15,9 +16,10 @@ _MESSAGES = {
     "mapped_term": "Obsolete ids, alternative ids and synonyms were mapped to current terms.",
     "unknown_term": "Terms that are not in the ontology, or are obsolete with no replacement, were left out.",
     "incomplete_row": "Rows without an entity or a term were left out.",
-    "other_aspect": "Rows on inheritance, clinical course, modifiers or history are not part of a profile.",
+    "other_aspect": "Rows on inheritance, clinical course, modifiers or history are not phenotypes and were left out.",
     "absent_term": "Terms stated to be absent (NOT, excluded, or a frequency of 0) are not part of a profile.",
     "impossible_frequency": "Counts with more cases affected than examined were read as an unstated frequency.",
+    "similar_ids": "Ids that differ only in letter case were kept as different entities.",
     "no_terms": "Entities that have no usable term were left out.",
     "no_phenotypes": "Some patients have no usable observed term.",
 }
@@ -52,8 +54,6 @@ class Entity:
     label: str = ""
     patient: Profile | None = None
     statements: dict[int, list[Frequency]] = field(default_factory=dict)
-    onsets: dict[int, int] = field(default_factory=dict)  # Per term, the first onset stated.
-    context: set[int] = field(default_factory=set)  # Inheritance, clinical course and modifiers.
 
     def terms(self) -> tuple[dict[int, Frequency], dict[int, Frequency]]:
         """Those present and those absent, each ascending."""
@@ -71,18 +71,17 @@ class Annotations:
     def __init__(self, ontology: Ontology, table: str) -> None:
         self.entities: dict[str, Entity] = {}
         self._table = table
-        self.resolve = cache(TermResolver(ontology).resolve_one)
+        self._resolve = cache(TermResolver(ontology).resolve_one)
         self._findings: dict[str, Finding] = {}
 
     def entity(self, key: str) -> Entity:
+        key = unicodedata.normalize("NFC", key)
         return self.entities.get(key) or self.entities.setdefault(key, Entity())
 
-    def annotate(self, entity: Entity, spelling: str, frequency: Frequency, onset: str | None = None) -> None:
-        terms, notes = self.resolve(spelling)
+    def annotate(self, entity: Entity, spelling: str, frequency: Frequency) -> None:
+        terms, notes = self._resolve(spelling)
         for term in terms:
             entity.statements.setdefault(term, []).append(frequency)
-            if onset and (onsets := self.resolve(onset).terms):
-                entity.onsets.setdefault(term, onsets[0])
         if notes:
             self.note("mapped_term" if terms else "unknown_term", notes)
         if terms and frequency.share == 0:

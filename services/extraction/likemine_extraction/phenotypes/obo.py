@@ -42,7 +42,9 @@ def read_obo(path: Path) -> Ontology:
 
     synonyms = [[clause.synonym for clause in terms[term_id]["synonym"]] for term_id in ids]
     return Ontology(
-        version=next((clause.version for clause in document.header if clause.raw_tag() == "data-version"), None),
+        version=next(
+            (clause.version.strip() for clause in document.header if clause.raw_tag() == "data-version"), None
+        ),
         ids=ids,
         labels=[next((clause.name.strip() for clause in terms[term_id]["name"]), term_id) for term_id in ids],
         synonyms=[[synonym.desc for synonym in own] for own in synonyms],

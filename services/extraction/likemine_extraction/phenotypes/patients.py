@@ -17,7 +17,7 @@ _ENDINGS = (".json", ".jsonl")
 def read_patients(location: Path, ontology: Ontology) -> Annotations:
     annotations = Annotations(ontology, "phenopackets")
     origins: dict[str, str] = {}
-    for origin, packets in _files(location):
+    for origin, packets in phenopackets_in(location):
         for packet in packets:
             if packet.id in origins:
                 raise SourceError(f"{origins[packet.id]} and {origin} both hold a phenopacket with the id {packet.id}.")
@@ -28,11 +28,12 @@ def read_patients(location: Path, ontology: Ontology) -> Annotations:
             for spelling in packet.profile.excluded_phenotypes:
                 annotations.annotate(entity, spelling, ABSENT)
     if not origins:
-        raise SourceError(f"{location.name} holds no phenopacket: no file's name ends in .json or .jsonl.")
+        raise SourceError(f"{location.name} holds no phenopacket in a .json or .jsonl file.")
     return annotations
 
 
-def _files(location: Path) -> Iterator[tuple[str, list[Phenopacket]]]:
+def phenopackets_in(location: Path) -> Iterator[tuple[str, list[Phenopacket]]]:
+    """Each file's name, and what it holds."""
     if location.is_dir():
         for name in sorted(path.relative_to(location) for path in location.rglob("*") if path.is_file()):
             if _is_wanted(name.with_suffix("") if name.suffix == ".gz" else name):

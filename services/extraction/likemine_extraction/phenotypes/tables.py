@@ -1,6 +1,7 @@
 """Reads HPO's disease annotations and other entity-to-term tables."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +16,6 @@ from likemine_extraction.phenotypes.entities import ABSENT, UNSTATED, Annotation
 _STATEMENT = [
     Column("qualifier", required=False, aliases=("negation", "negated", "excluded")),
     Column("frequency", required=False, aliases=("frequency_hpo",)),
-    Column("onset", required=False, aliases=("onset_modifier",)),
     Column("db", required=False, aliases=("disease_db",)),  # Before 2020 a disease's id filled two columns.
 ]
 _HPOA = [
@@ -34,6 +34,7 @@ _LABEL_NAMES = "entity_name subject_label gene_symbol entrez_gene_symbol db_obje
 _ASSOCIATIONS = [
     Column("entity", aliases=tuple(_ENTITY_NAMES.split())),
     Column("term", aliases=tuple(_TERM_NAMES.split())),
+    Column("unnamed_third_column", required=False),  # Filled only by position, in a file without a header.
     Column("entity_label", required=False, aliases=tuple(_LABEL_NAMES.split())),
     *_STATEMENT,
 ]
@@ -55,7 +56,10 @@ def read_hpoa(path: Path, ontology: Ontology) -> Annotations:
     """Each disease's phenotypes, which are its rows of aspect P."""
     annotations = Annotations(ontology, "annotations")
     for key, *row, aspect in _rows(path, _HPOA, path.name):
-        _add_row(annotations, path, [key and key.upper(), *row], (aspect or "").upper() in _PHENOTYPE_ASPECTS)
+        if (aspect or "").upper() in _PHENOTYPE_ASPECTS:
+            _add_row(annotations, path, [key and key.upper(), *row])
+        else:
+            annotations.note("other_aspect")
     return annotations
 
 
@@ -66,8 +70,16 @@ def read_associations(path: Path, ontology: Ontology, is_gaf: bool = False) -> A
     if is_gaf or ".gaf" in path.suffixes:
         lines = ["\t".join(line.split("\t")[:5]) for line in read_text(path).split("\n") if not line.startswith("!")]
         file = "\n".join([_GAF_HEADER, *lines]).encode()
-    for row in _rows(file, _ASSOCIATIONS, path.name):
-        _add_row(annotations, path, row, is_phenotype=True)
+    for key, term, unnamed, *rest in _rows(file, _ASSOCIATIONS, path.name):
+        if unnamed:  # It might say that the term is absent.
+            raise SourceError(
+                f"{path.name} has more than two columns, so it needs a header that names entity and term."
+            )
+        _add_row(annotations, path, [key, term, *rest])
+    spellings = Counter(key.casefold() for key in annotations.entities)
+    for key in annotations.entities:
+        if spellings[key.casefold()] > 1:
+            annotations.note("similar_ids", [key])
     return annotations
 
 
@@ -76,8 +88,8 @@ def _rows(file: Path | bytes, columns: list[Column], label: str) -> "zip[tuple[s
     return zip(*table.to_pydict().values(), strict=True)
 
 
-def _add_row(annotations: Annotations, path: Path, row: Sequence[str | None], is_phenotype: bool) -> None:
-    key, term, label, qualifier, frequency, onset, database = row
+def _add_row(annotations: Annotations, path: Path, row: Sequence[str | None]) -> None:
+    key, term, label, qualifier, frequency, database = row
     if not key or not term:
         annotations.note("incomplete_row")
         return
@@ -94,21 +106,17 @@ def _add_row(annotations: Annotations, path: Path, row: Sequence[str | None], is
         stated = ABSENT
     entity = annotations.entity(key)
     entity.label = entity.label or label or ""
-    if is_phenotype:
-        annotations.annotate(entity, term, stated, onset)
-    else:
-        annotations.note("other_aspect")
-        entity.context.update(annotations.resolve(term).terms if stated.share != 0 else [])
+    annotations.annotate(entity, term, stated)
 
 
 @lru_cache(4096)
 def _frequency(text: str) -> Frequency | None:
-    if text == "-":
+    if text.lower() in ("-", "nan", "n/a", "#n/a", "unknown"):
         return UNSTATED
     if count := re.fullmatch(r"(\d{1,9}) ?(?:/|of) ?(\d{1,9})", text):
         affected, examined = map(int, count.groups())
         return Frequency(affected / max(examined, 1), examined) if affected <= examined else _IMPOSSIBLE
-    if number := re.fullmatch(r"(\d+(?:[.,]\d+)?)\s?(%?)", text):
+    if number := re.fullmatch(r"(\d*[.,]?\d+(?:[eE][-+]?\d+)?)\s?(%?)", text):
         share = float(number[1].replace(",", ".")) / (100 if number[2] else 1)
         return Frequency(share) if share <= 1 else None
     shares = (share for term, label, share in _FREQUENCY_TERMS if term in ids_in(text) or label == text.lower())

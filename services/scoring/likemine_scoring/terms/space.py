@@ -38,7 +38,7 @@ class TermSpace:
         information = np.full(self.lexicon.size, np.nan)
         for spelling, bits in values:
             terms, notes = self.lexicon.resolve_one(spelling)
-            if notes:  # An obsolete id's value says nothing about the term that replaced it.
+            if notes or math.isnan(bits):  # An obsolete id's value says nothing about the term that replaced it.
                 continue
             if not 0 <= bits < math.inf:
                 raise InvalidRequestError(f"{origin} gives {spelling} the value {bits}, which is below 0 or infinite.")
