@@ -12,7 +12,7 @@ from likemine_scoring.scorer import DECIMALS, Scorer
 # Covers the float32 rounding of a ceiling. It is a factor, so that the many rows that tie at 0 need not be scored.
 LEEWAY = 1.0002
 FEW_CANDIDATES = 1 / 500  # Of the source. Scoring so few is quicker than bounding everybody.
-BLOCK = 256
+BLOCK = 128
 LAST_ROW = 2**32 - 1
 
 

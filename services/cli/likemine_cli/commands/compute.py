@@ -42,12 +42,8 @@ def compute(
     if as_json:
         print_json(result)
     else:
-        from likemine.snapshot import open_snapshot
-
-        quality = open_snapshot(workspace.snapshot_folder(result.snapshot)).summary.quality
-        warn(f"{finding.table}: {finding.message}" for finding in quality if finding.count is None)
-        findings = f" `likemine status {name}` lists {len(quality)} findings on data quality." if quality else ""
-        say(f"Computed {result.persons:,} persons of {name}.{findings}")
+        warn(result.warnings)
+        say(f"Computed {result.persons:,} persons of {name}. `likemine status {name}` has the quality report.")
     if result.embedding_job_id:
         from likemine.jobs.inline import InlineRunner
         from likemine.work.embedding import EMBED

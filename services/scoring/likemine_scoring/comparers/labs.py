@@ -3,76 +3,104 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from likemine.arrays import Bools, Floats, Ints
+from likemine.arrays import Bools, Floats, Ints, Ragged
 from likemine.compiled import kernel
-from likemine.snapshot.features import NO_LAB, Z_STEPS, Labs
+from likemine.snapshot.features import NO_LAB, Z_LIMIT, Z_STEPS, Labs, LabScale
 from likemine_scoring.comparer import Compared, Comparer
 from likemine_scoring.seed import LabSeed
 
-BLOCK = 4096  # Persons whose sums stay in the L1 cache.
-# One integer holds a count of tests above a sum of squares, which stays below this for a panel of 100.
-ONE_TEST = 1 << 23
+Steps = NDArray[np.int8]
+
+BLOCK = 16_384  # Persons whose sums stay in the cache.
+AT_ONCE = 4  # Memory gives several streams faster than one.
 
 
 class LabsComparer(Comparer):
     def __init__(self, labs: Labs, seed: LabSeed) -> None:
         self._labs = labs
         self._seed = seed
-        self._shares = seed.shares / seed.shares.sum()
-        self._position = np.full(len(labs.panel), -1)
-        self._position[seed.slots] = np.arange(len(seed.slots))
+        self._z_scores, self._shares = np.zeros((2, len(labs.panel)))
+        self._z_scores[seed.slots], self._shares[seed.slots] = seed.z_scores, seed.shares / seed.shares.sum()
 
     def score(self, rows: Ints) -> Compared:
-        held = self._labs.slots.locate(rows)
-        held = held.keep(self._position[self._labs.slots.values[held.values]] >= 0)
-        slots, owners = self._labs.slots.values[held.values], held.owners()
-        in_seed = self._position[slots]
-        gaps = self._labs.scale.z_scores(slots, self._labs.values[held.values]) - self._seed.z_scores[in_seed]
-        counts = held.lengths()
-        mean_squares = np.bincount(owners, gaps * gaps, len(rows)) / np.where(counts > 0, counts, np.nan)
-        return Compared(1 / (1 + np.sqrt(mean_squares)), np.bincount(owners, self._shares[in_seed], len(rows)))
+        labs, rows = self._labs, rows.astype(np.int64, copy=False)
+        return Compared(*_scores(rows, labs.slots, labs.values, labs.scale, self._z_scores, self._shares))
 
     def present(self) -> Bools:
-        shared = [(segment[self._seed.slots] != NO_LAB).any(axis=0) for segment in self._labs.coarse]
+        shared = [segment[self._seed.slots].max(axis=0) != NO_LAB for segment in self._labs.coarse]
         return np.concatenate(shared)[: self._labs.slots.size]
 
     def add_ceiling(self, total: Floats, weight: float, covered: bool) -> None:
-        steps = np.rint(self._seed.z_scores * Z_STEPS).astype(np.int32)
-        slots, shares = self._seed.slots.astype(np.int64), self._shares.astype(np.float32)
-        _add_ceiling(total, np.float32(weight), covered, self._labs.coarse, slots, steps, shares)
+        slots, steps = self._seed.slots.astype(np.int64), np.rint(self._seed.z_scores * Z_STEPS).astype(np.int8)
+        _add_ceiling(total, np.float32(weight), covered, self._labs.coarse, slots, steps, self._shares[slots])
+
+
+@kernel
+def _scores(
+    rows: Ints, slots: Ragged, values: Floats, scale: LabScale, seed: Floats, shares: Floats
+) -> tuple[Floats, Floats]:
+    scores, coverage = np.empty(len(rows)), np.zeros(len(rows))
+    for position, row in enumerate(rows):
+        squares, tests = 0.0, 0
+        for at in range(slots.offsets[row], slots.offsets[row + 1]):
+            slot = slots.values[at]
+            z = min(max((values[at] - scale.means[slot]) / scale.deviations[slot], -Z_LIMIT), Z_LIMIT)
+            squares += (shares[slot] > 0) * (z - seed[slot]) ** 2
+            tests += shares[slot] > 0
+            coverage[position] += shares[slot]
+        scores[position] = 1 / (1 + np.sqrt(squares / tests))
+    return scores, coverage
 
 
 @kernel
 def _add_ceiling(
-    total: Floats, weight: np.float32, covered: bool, coarse: NDArray[np.int8], slots: Ints, steps: Ints, shares: Floats
+    total: Floats, weight: np.float32, covered: bool, coarse: Steps, slots: Ints, steps: Steps, shares: Floats
 ) -> None:
     width = coarse.shape[2]
-    are_equal = shares.min() == shares.max()
-    tallies = np.empty(BLOCK, np.int32)
-    coverage = np.ones(BLOCK, np.float32)
+    squares, counts, coverage = np.empty(BLOCK, np.uint16), np.empty(BLOCK, np.uint8), np.ones(BLOCK, np.float32)
+    is_counted = covered and shares.min() == shares.max()
+    share = np.float32(shares[0])
     for start in range(0, len(total), BLOCK):
-        block, first = total[start : start + BLOCK], start % width
-        tallies[:] = 0
-        for test in range(len(slots)):
-            _tally(tallies, coarse[start // width, slots[test], first : first + len(block)], steps[test])
-        if covered and are_equal:
-            for row in range(len(block)):
-                coverage[row] = np.float32(np.int32(tallies[row] // ONE_TEST)) * shares[0]
-        elif covered:
+        block, columns, first = total[start : start + BLOCK], coarse[start // width], start % width
+        last = first + len(block)
+        squares[:], counts[:] = 0, 0
+        for test in range(0, len(slots), AT_ONCE):
+            _tally(squares, counts, columns, first, last, slots[test : test + AT_ONCE], steps[test : test + AT_ONCE])
+        if covered and not is_counted:
             coverage[:] = 0
             for test in range(len(slots)):
-                column, share = coarse[start // width, slots[test], first : first + len(block)], shares[test]
+                column, amount = columns[slots[test], first:last], np.float32(shares[test])
                 for row in range(len(column)):
-                    coverage[row] += share if column[row] != NO_LAB else np.float32(0)
+                    coverage[row] += amount if column[row] != NO_LAB else np.float32(0)
         for row in range(len(block)):
-            tests, squares = np.int32(tallies[row] // ONE_TEST), np.int32(tallies[row] % ONE_TEST)
-            distance = np.sqrt(np.float32(squares) / np.float32(tests)) * np.float32(1 / Z_STEPS)
-            block[row] += weight * coverage[row] / (np.float32(1) + distance) if tests else np.float32(0)
+            tests = np.float32(counts[row])
+            # 1 / (1 + sqrt(squares / tests)), with one division.
+            score = tests / (tests + np.sqrt(np.float32(squares[row]) * tests) * np.float32(1 / Z_STEPS))
+            block[row] += weight * score * (tests * share if is_counted else coverage[row]) if tests else np.float32(0)
 
 
 @kernel
-def _tally(tallies: Ints, column: NDArray[np.int8], step: np.int32) -> None:
-    for row in range(len(column)):
-        # Both sides were rounded, so the true gap is at most one step smaller.
-        gap = np.int32(max(np.int32(abs(np.int32(column[row] - step)) - 1), np.int32(0)))
-        tallies[row] += np.int32(gap * gap + ONE_TEST) if column[row] != NO_LAB else np.int32(0)
+def _tally(squares: Ints, counts: Ints, columns: Steps, first: int, last: int, slots: Ints, steps: Steps) -> None:
+    """Add up to four tests. A column that nobody has a value in fills the places left over."""
+    size = len(slots)
+    blank = np.full(last - first if size < AT_ONCE else 0, NO_LAB, np.int8)
+    a = columns[slots[0], first:last]
+    b = columns[slots[1], first:last] if size > 1 else blank
+    c = columns[slots[2], first:last] if size > 2 else blank
+    d = columns[slots[3], first:last] if size > 3 else blank
+    step_a, step_b, step_c, step_d = steps[0], steps[1 % size], steps[2 % size], steps[3 % size]
+    for row in range(len(a)):
+        square, count = _add_square(squares[row], counts[row], a[row], step_a)
+        square, count = _add_square(square, count, b[row], step_b)
+        square, count = _add_square(square, count, c[row], step_c)
+        squares[row], counts[row] = _add_square(square, count, d[row], step_d)
+
+
+@kernel
+def _add_square(squares: np.uint16, count: np.uint8, value: np.int8, step: np.int8) -> tuple[np.uint16, np.uint8]:
+    """The narrow types keep many persons in one register. A sum that sticks at its top is still a lower bound."""
+    gap = np.uint8(np.int8(max(value, step)) - np.int8(min(value, step)))
+    # Both sides were rounded, so the true gap may be one step smaller.
+    least = np.uint16(np.uint8(max(gap, np.uint8(1)) - np.uint8(1)) if value != NO_LAB else np.uint8(0))
+    added = min(np.uint16(least * least), np.uint16(~squares))
+    return np.uint16(squares + added), np.uint8(count + np.uint8(value != NO_LAB))
