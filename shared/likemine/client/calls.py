@@ -46,8 +46,8 @@ class Call(Generic[T]):
     options: Ordering | None = None  # Set if the route makes a job.
 
 
-def path(pattern: str, value: str | int) -> str:
-    return pattern.format(quote(str(value), safe=""))
+def path(pattern: str, *values: str | int) -> str:
+    return pattern.format(*(quote(str(value), safe="") for value in values))
 
 
 def fields_of(request: BaseModel) -> dict[str, Any]:

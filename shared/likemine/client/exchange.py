@@ -147,6 +147,8 @@ def _error_in(reply: Reply) -> LikemineError:
 def _read(response: httpx2.Response, kind: Any) -> Any:
     if kind is bytes:
         return response.content
+    if response.status_code == httpx2.codes.NO_CONTENT:
+        return None
     if "json" not in response.headers.get("Content-Type", ""):
         raise _error_in(response)
     return _adapter(kind).validate_json(response.content)

@@ -2,6 +2,7 @@
 
 from typing import Unpack
 
+from likemine.api.batch import BatchRequest, BatchResult
 from likemine.api.cohorts import (
     ChosenHits,
     Cohort,
@@ -17,9 +18,11 @@ from likemine.api.cohorts import (
     SavedCohort,
 )
 from likemine.api.embedding import EmbedRequest, EmbedResult, NearConceptList, PhraseQuery
+from likemine.api.evaluation import EvaluateRequest, Evaluation, TuneRequest, Tuning
 from likemine.api.jobs import Job, JobPage, JobQuery
 from likemine.api.ops import Activity, OpsJob, OpsJobPage, Overview, WhoAmI
 from likemine.api.outcomes import Outcomes, OutcomesRequest
+from likemine.api.presets import DefaultPreset, Preset, PresetBody, PresetList
 from likemine.api.profiles import CohortProfile, ProfileRequest
 from likemine.api.results import Comparison, RestrictedSearchResponse, SearchResponse
 from likemine.api.search import CompareRequest, ConceptQuery, SearchRequest
@@ -171,6 +174,38 @@ class _Cohorts:
         return Call("POST", "/outcomes", request, options=options)
 
 
+class _Studies:
+    """The files of `batch` and `evaluate` come from `job_file`."""
+
+    @Operation
+    def batch(self, request: BatchRequest, **options: Unpack[Ordering]) -> Call[BatchResult]:
+        return Call("POST", "/patient-similarity/batch", request, options=options)
+
+    @Operation
+    def evaluate(self, request: EvaluateRequest, **options: Unpack[Ordering]) -> Call[Evaluation]:
+        return Call("POST", "/patient-similarity/evaluate", request, options=options)
+
+    @Operation
+    def tune(self, request: TuneRequest, **options: Unpack[Ordering]) -> Call[Tuning]:
+        return Call("POST", "/patient-similarity/tune", request, options=options)
+
+    @Operation
+    def list_presets(self, source_id: SourceId) -> Call[PresetList]:
+        return Call("GET", path("/patient-similarity/presets/{}", source_id))
+
+    @Operation
+    def save_preset(self, source_id: SourceId, name: str, preset: PresetBody) -> Call[Preset]:
+        return Call("PUT", path("/patient-similarity/presets/{}/{}", source_id, name), preset)
+
+    @Operation
+    def delete_preset(self, source_id: SourceId, name: str) -> Call[None]:
+        return Call("DELETE", path("/patient-similarity/presets/{}/{}", source_id, name))
+
+    @Operation
+    def set_default_preset(self, source_id: SourceId, name: str | None) -> Call[PresetList]:
+        return Call("PUT", path("/patient-similarity/default-preset/{}", source_id), DefaultPreset(name=name))
+
+
 class _Jobs:
     @Operation
     def me(self) -> Call[WhoAmI]:
@@ -215,5 +250,5 @@ class _Jobs:
         return Call("POST", path("/ops/jobs/{}/cancel", job_id))
 
 
-class Operations(_Searching, _Sources, _Cohorts, _Jobs):
+class Operations(_Searching, _Sources, _Cohorts, _Studies, _Jobs):
     pass

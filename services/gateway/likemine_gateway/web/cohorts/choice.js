@@ -27,6 +27,13 @@ export function cohortsOf(scope) {
   });
 }
 
+export async function cohortName(scope, id) {
+  return (
+    (await cohortsOf(scope)).find((cohort) => String(cohort.cohort_definition_id) === String(id))?.name ??
+    `cohort ${id}`
+  );
+}
+
 export const cohortSelect = (scope, name, label, blank) =>
   loaded(async () => {
     const option = (cohort) => [cohort.cohort_definition_id, `${cohort.name} (${shownCount(cohort.size)})`];

@@ -27,13 +27,22 @@ export async function cohortView(scope, id, signal) {
   const mayDelete = cohort.origin !== "source" && scope.caller.can("cohorts.create");
   const top = heading(
     cohort.name,
-    joined(counted(cohort.size, "member"), ORIGINS[cohort.origin], `id ${id}`, cohort.write_back === "written" && "in the results schema"),
+    joined(
+      counted(cohort.size, "member"),
+      ORIGINS[cohort.origin],
+      `id ${id}`,
+      cohort.write_back === "written" && "in the results schema",
+    ),
     mayDelete && el("button.quiet", { onclick: () => confirmDeletion(scope, cohort, path) }, "Delete"),
     !scope.isRestricted && el("button", { onclick: acting(outcome, () => download(path, query, id)) }, "Download CSV"),
     el("a.button.primary", { href: scope.linkTo({ cohort: id }) }, "Find similar"),
   );
   if (scope.isRestricted) {
-    return el("div.page", top, empty("Restricted view", "Members, profiles and outcomes need the permission profiles.view."));
+    return el(
+      "div.page",
+      top,
+      empty("Restricted view", "Members, profiles and outcomes need the permission profiles.view."),
+    );
   }
 
   const population = { cohort_definition_id: id, source_id: scope.source.id, feature_set: link.get("set") };
@@ -59,7 +68,11 @@ function confirmDeletion(scope, cohort, path) {
     await ask("DELETE", path);
     location.hash = scope.linkTo({ view: "cohorts" });
   });
-  const question = el("p", el("strong", cohort.name), ` and its ${counted(cohort.size, "member")} will be gone for everybody.`);
+  const question = el(
+    "p",
+    el("strong", cohort.name),
+    ` and its ${counted(cohort.size, "member")} will be gone for everybody.`,
+  );
   openDialog("Delete this cohort?", "narrow", question, outcome, el("button.danger", { onclick }, "Delete cohort"));
 }
 
@@ -76,7 +89,12 @@ function members(scope, path, query) {
     shown.push(...page.members);
     const outcome = el("div.stack");
     const onclick = acting(outcome, async () => void fill(node, await withPage(page.next_cursor)));
-    return el("div.card", table("Members", columns, shown), outcome, page.next_cursor && el("button", { onclick }, "Show more"));
+    return el(
+      "div.card",
+      table("Members", columns, shown),
+      outcome,
+      page.next_cursor && el("button", { onclick }, "Show more"),
+    );
   }
   const node = loaded(() => withPage());
   return node;

@@ -15,9 +15,17 @@ export async function cohortsView(scope, signal) {
   const mayUpload = !scope.isRestricted && scope.caller.can("cohorts.create");
   return el(
     "div.page",
-    heading("Cohorts", `In ${scope.source.name}`, mayUpload && el("button", { onclick: () => openUpload(scope) }, "Upload a cohort")),
+    heading(
+      "Cohorts",
+      `In ${scope.source.name}`,
+      mayUpload && el("button", { onclick: () => openUpload(scope) }, "Upload a cohort"),
+    ),
     scope.isRestricted &&
-      notice("plain", el("strong", "Restricted view. "), "Members, profiles and outcomes need the permission profiles.view."),
+      notice(
+        "plain",
+        el("strong", "Restricted view. "),
+        "Members, profiles and outcomes need the permission profiles.view.",
+      ),
     cohorts.length
       ? el("div.card", listing(scope, cohorts))
       : empty("No cohort yet", "Search for similar patients, then export them as a cohort."),

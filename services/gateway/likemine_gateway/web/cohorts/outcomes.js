@@ -10,7 +10,11 @@ import { bar, card, hint, table } from "../parts/display.js";
 import { empty, slot, warnings } from "../parts/states.js";
 import { survivalChart } from "./survival.js";
 
-const SPLITS = [["", "One curve"], ["rest", "Against everybody else"], ["treatment", "By treatment at the index date"]];
+const SPLITS = [
+  ["", "One curve"],
+  ["rest", "Against everybody else"],
+  ["treatment", "By treatment at the index date"],
+];
 const LISTED_TREATMENTS = 10;
 
 export function outcomesPane(scope, population, hasTimeZero, signal) {
@@ -43,17 +47,28 @@ function noTimeZero(scope, population) {
 function describe(outcomes) {
   const { groups, log_rank: test, treatments } = outcomes;
   const isDeath = outcomes.method === "kaplan-meier";
-  const title = isDeath ? "Survival" : `Cumulative incidence of ${outcomes.outcome.map(({ name }) => name).join(" or ")}`;
+  const title = isDeath
+    ? "Survival"
+    : `Cumulative incidence of ${outcomes.outcome.map(({ name }) => name).join(" or ")}`;
   const method = isDeath ? "Kaplan–Meier" : "Aalen–Johansen, with death as the competing event";
   const pValue = test && (test.p_value < 0.001 ? "log-rank p < 0.001" : `log-rank p = ${test.p_value.toFixed(3)}`);
   const leftOut = Object.entries(outcomes.left_out).filter(([, persons]) => persons);
   return [
     warnings(outcomes.warnings),
     groups.some((group) => group.persons)
-      ? card(title, hint(joined(method, "95% bands", pValue)), survivalChart(title, outcomes), groupTable(groups, isDeath))
+      ? card(
+          title,
+          hint(joined(method, "95% bands", pValue)),
+          survivalChart(title, outcomes),
+          groupTable(groups, isDeath),
+        )
       : empty("Nobody could be followed", "No member was alive and observed on their index date."),
-    leftOut.length > 0 && hint(`Left out: ${leftOut.map(([why, persons]) => `${count(persons)} ${sentence(why).toLowerCase()}`).join(", ")}.`),
-    outcomes.late_deaths > 0 && hint(`Censored: ${counted(outcomes.late_deaths, "death")} long after observation ended.`),
+    leftOut.length > 0 &&
+      hint(
+        `Left out: ${leftOut.map(([why, persons]) => `${count(persons)} ${sentence(why).toLowerCase()}`).join(", ")}.`,
+      ),
+    outcomes.late_deaths > 0 &&
+      hint(`Censored: ${counted(outcomes.late_deaths, "death")} long after observation ended.`),
     treatments.length > 0 && card("Treatments that followed", treatmentTable(treatments.slice(0, LISTED_TREATMENTS))),
   ];
 }
@@ -72,7 +87,7 @@ function groupTable(groups, isDeath) {
       [isDeath ? "Deaths" : "Events", (group) => count(group.events), "number"],
       !isDeath && ["Died first", (group) => count(group.competing_deaths), "number"],
       ["Person-years", (group) => tenths(group.person_years), "number"],
-      ["Per 100 years", (group) => tenths(group.events_per_year && group.events_per_year * 100), "number"],
+      ["Per 100 person-years", (group) => tenths(group.events_per_year && group.events_per_year * 100), "number"],
       ["Median days (95% CI)", median, "number"],
     ],
     groups,

@@ -4,6 +4,7 @@ import { post } from "../lib/api.js";
 import { el } from "../lib/dom.js";
 import { count, dimensionTitle, percent, quantity, score, tenths } from "../lib/format.js";
 import { legend } from "../parts/chart.js";
+import { fold } from "../parts/controls.js";
 import { bar, card, facts, table } from "../parts/display.js";
 import { loaded, warnings } from "../parts/states.js";
 
@@ -11,27 +12,42 @@ const LISTED = 8;
 const SMD = () => el("abbr", { title: "Standardised mean difference" }, "SMD");
 
 export const profilePane = (population) =>
-  loaded(async (signal) => describe(await post("/cohorts/profile", { ...population, limit: LISTED }, signal)), "Profiling…");
+  loaded(
+    async (signal) => describe(await post("/cohorts/profile", { ...population, limit: LISTED }, signal)),
+    "Profiling…",
+  );
 
 function describe(profile) {
   const { age } = profile;
   const groups = (title, byDimension) =>
-    Object.entries(byDimension).map(([key, rows]) => shares(`${dimensionTitle(key)} ${title}`, rows));
+    Object.entries(byDimension).map(([key, rows]) => shares(`${dimensionTitle(key)}: ${title}`, rows));
   return [
     warnings(profile.warnings),
     facts([
-      ["Patients", count(profile.persons), profile.not_in_feature_set > 0 && `${count(profile.not_in_feature_set)} more are not in this feature set`],
+      [
+        "Patients",
+        count(profile.persons),
+        profile.not_in_feature_set > 0 && `${count(profile.not_in_feature_set)} more are not in this feature set`,
+      ],
       ["Compared with", count(profile.reference_persons), profile.reference],
       ...(age ? [["Mean age", tenths(age.mean), `against ${tenths(age.reference_mean)}`]] : []),
     ]),
-    legend([["series-0", "This group"], ["reference", "Reference"]]),
+    legend([
+      ["series-0", "This group"],
+      ["reference", "Reference"],
+    ]),
     el(
-      "div.columns",
+      "div.columns.profile",
       groups("more common here", profile.over_represented),
       profile.labs.length > 0 && labs(profile.labs.slice(0, LISTED)),
-      shares("Age", profile.age_bands.map((band) => ({ ...band, name: band.label }))),
+      shares(
+        "Age",
+        profile.age_bands.map((band) => ({ ...band, name: band.label })),
+      ),
       shares("Gender and race", [...profile.genders, ...profile.races]),
-      groups("less common here", profile.under_represented),
+    ),
+    fold("What is less common here", false, () =>
+      el("div.columns.profile", groups("less common here", profile.under_represented)),
     ),
   ];
 }

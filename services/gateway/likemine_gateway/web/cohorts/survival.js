@@ -37,7 +37,11 @@ export function survivalChart(label, { groups, at_risk_days: marked, method }) {
   return [legend(groups.map((group, index) => [`series-${index}`, group.label])), figure];
 }
 
-const stepped = (xs, ys) => xs.flatMap((x, index) => [[x, ys[Math.max(0, index - 1)]], [x, ys[index]]]);
+const stepped = (xs, ys) =>
+  xs.flatMap((x, index) => [
+    [x, ys[Math.max(0, index - 1)]],
+    [x, ys[index]],
+  ]);
 
 /** Left out when there are so many that they would hide the curve. */
 function censorMarks({ days, estimate, censored }, x, y) {

@@ -5,7 +5,13 @@ export const GENDERS = { 8532: "Female", 8507: "Male" };
 const DIMENSION_TITLES = { measurements: "Labs" };
 const AGE_BUCKET_YEARS = 5;
 const OLDEST_RESTRICTED_AGE = 90;
-const TIME_UNITS = [["d", 86400], ["h", 3600], ["min", 60], ["s", 1], ["ms", 0.001]];
+const TIME_UNITS = [
+  ["d", 86400],
+  ["h", 3600],
+  ["min", 60],
+  ["s", 1],
+  ["ms", 0.001],
+];
 
 const numbers = (options) => {
   const { format } = new Intl.NumberFormat("en", options);
@@ -17,7 +23,11 @@ export const count = numbers({ maximumFractionDigits: 0 });
 export const score = numbers(fixed(2));
 export const tenths = numbers(fixed(1));
 export const signed = numbers({ ...fixed(1), signDisplay: "exceptZero" });
-export const quantity = numbers({ maximumSignificantDigits: 4 });
+export const quantity = numbers({
+  maximumSignificantDigits: 4,
+  maximumFractionDigits: 0,
+  roundingPriority: "morePrecision",
+});
 const wholePercent = numbers({ style: "percent" });
 const smallPercent = numbers({ style: "percent", maximumSignificantDigits: 1 });
 export const percent = (share) => (share > 0 && share < 0.01 ? smallPercent(share) : wholePercent(share));

@@ -25,7 +25,11 @@ export function activityCharts({ intervals, interval_seconds }) {
       ["Cache hits", total("searches") ? percent(total("cache_hits") / total("searches")) : NONE],
       ["Latest median search", duration(latest && latest.median_ms / 1000)],
     ]),
-    el("div.columns", throughput(intervals, xAxis, `Jobs per ${duration(interval_seconds)}`), latency(intervals, xAxis)),
+    el(
+      "div.columns",
+      throughput(intervals, xAxis, `Jobs per ${duration(interval_seconds)}`),
+      latency(intervals, xAxis),
+    ),
   ];
 }
 
@@ -38,13 +42,25 @@ function throughput(intervals, xAxis, label) {
   const drawn = chart({ label, ...SIZE, xAxis, yAxis }, (x, y) =>
     intervals.map(({ start, jobs, failed, cache_hits }, index) => {
       const block = (colour, from, to) =>
-        to > from && svg(`rect.${colour}`, { x: x(index + 0.1), width: x(0.8) - x(0), y: y(to), height: y(from) - y(to) });
+        to > from &&
+        svg(`rect.${colour}`, { x: x(index + 0.1), width: x(0.8) - x(0), y: y(to), height: y(from) - y(to) });
       const [ran, succeeded] = [jobs - failed - cache_hits, jobs - failed];
       const title = svg("title", `${clock(start)}: ${jobs} jobs, ${cache_hits} from the cache, ${failed} failed`);
-      return jobs > 0 && svg("g", title, block("series-0", 0, ran), block("series-2", ran, succeeded), block("bad", succeeded, jobs));
+      return (
+        jobs > 0 &&
+        svg("g", title, block("series-0", 0, ran), block("series-2", ran, succeeded), block("bad", succeeded, jobs))
+      );
     }),
   );
-  return figure(label, [["series-0", "Ran"], ["series-2", "From the cache"], ["bad", "Failed"]], drawn);
+  return figure(
+    label,
+    [
+      ["series-0", "Ran"],
+      ["series-2", "From the cache"],
+      ["bad", "Failed"],
+    ],
+    drawn,
+  );
 }
 
 function latency(intervals, xAxis) {
@@ -52,7 +68,9 @@ function latency(intervals, xAxis) {
   const yAxis = { ticks: ticksTo(highest(intervals, "p95_ms") || 100), format: quantity };
   const drawn = chart({ label, ...SIZE, xAxis, yAxis }, (x, y) => {
     const series = (colour, name) => {
-      const points = intervals.map((interval, index) => (interval[name] == null ? null : [x(index + 0.5), y(interval[name])]));
+      const points = intervals.map((interval, index) =>
+        interval[name] == null ? null : [x(index + 0.5), y(interval[name])],
+      );
       // An interval without a search breaks the line.
       const segments = points.map((point, index) => (point ? path([points[index - 1] ?? point, point]) : ""));
       const dots = points.map((point) => point && svg("circle", { cx: point[0], cy: point[1], r: 2.5 }));
@@ -60,5 +78,12 @@ function latency(intervals, xAxis) {
     };
     return [series("series-1", "p95_ms"), series("series-0", "median_ms")];
   });
-  return figure(label, [["series-0", "Median"], ["series-1", "95th percentile"]], drawn);
+  return figure(
+    label,
+    [
+      ["series-0", "Median"],
+      ["series-1", "95th percentile"],
+    ],
+    drawn,
+  );
 }

@@ -12,8 +12,20 @@ import { jobsTable } from "./jobs.js";
 import { queuesTable, serviceTiles, sourcesTable, verdict } from "./overview.js";
 
 const REFRESH_MS = 2000;
-const PERIODS = [["15", "Last 15 minutes"], ["", "Last hour"], ["360", "Last 6 hours"], ["1440", "Last day"]];
-const STATUSES = [["", "All"], ["running", "Running"], ["queued", "Queued"], ["failed", "Failed"], ["cancelled", "Cancelled"]];
+const NO_GATEWAY = { status: "down", services: [{ name: "gateway", status: "down" }] };
+const PERIODS = [
+  ["15", "Last 15 minutes"],
+  ["", "Last hour"],
+  ["360", "Last 6 hours"],
+  ["1440", "Last day"],
+];
+const STATUSES = [
+  ["", "All"],
+  ["running", "Running"],
+  ["queued", "Queued"],
+  ["failed", "Failed"],
+  ["cancelled", "Cancelled"],
+];
 
 runSignedIn(async (caller, signal) => {
   fill(
@@ -23,7 +35,9 @@ runSignedIn(async (caller, signal) => {
   );
   if (!caller.can("ops.view")) return empty("This key cannot see operations", "That needs the permission ops.view.");
 
-  const [health, trouble, outcome, services, queues, sources, activity, jobs] = Array.from({ length: 8 }, () => el("div.stack"));
+  const [health, trouble, outcome, services, queues, sources, activity, jobs] = Array.from({ length: 8 }, () =>
+    el("div.stack"),
+  );
   const page = el(
     "div.page",
     heading("Operations", "Updates by itself. No patient data.", health),
@@ -34,10 +48,14 @@ runSignedIn(async (caller, signal) => {
     card("Jobs", el("div.corner", field("Status", linkedSelect("status", STATUSES))), outcome, jobs),
   );
 
+  function showHealth(readiness) {
+    fill(health, verdict(readiness));
+    fill(services, serviceTiles(readiness.services));
+  }
+
   async function update() {
     const overview = await get("/ops/overview", {}, signal);
-    fill(health, verdict(overview));
-    fill(services, serviceTiles(overview.services));
+    showHealth(overview);
     fill(queues, queuesTable(overview.queues));
     fill(sources, sourcesTable(overview.sources));
     const [history, recent] = await Promise.all([
@@ -57,8 +75,14 @@ runSignedIn(async (caller, signal) => {
       page.classList.remove("outdated");
     } catch (error) {
       if (signal.aborted) return;
-      fill(trouble, notice("bad", el("strong", "The figures below are not current. "), error.message));
+      fill(trouble, notice("bad", el("strong", "The greyed figures are not current. "), error.message));
       page.classList.add("outdated");
+      // Without the database no key can be checked, but the open probe still says which part is down.
+      showHealth(
+        await fetch("readyz")
+          .then((response) => response.json())
+          .catch(() => NO_GATEWAY),
+      );
       if (!(error instanceof Problem)) throw error;
     }
   }

@@ -31,7 +31,10 @@ export function jobsTable(jobs, sources, managing) {
 
 function detail(job) {
   if (job.status === "running") return [bar(job.progress), el("small", joined(percent(job.progress), job.stage))];
-  return el("span.hint", joined(job.error_code, job.cached && "from the cache", job.attempts > 1 && `${job.attempts} attempts`));
+  return el(
+    "span.hint",
+    joined(job.error_code, job.cached && "from the cache", job.attempts > 1 && `${job.attempts} attempts`),
+  );
 }
 
 const took = (job) => duration(job.finished_at && (Date.parse(job.finished_at) - Date.parse(job.created_at)) / 1000);

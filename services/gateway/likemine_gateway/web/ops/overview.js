@@ -14,7 +14,12 @@ export const serviceTiles = (services) =>
     "ul.services",
     { "aria-label": "Services" },
     services.map(({ name, status, workers }) =>
-      el(`li.${TONES[status]}`, el("h3", sentence(name)), el("strong", sentence(status)), workers != null && el("small", counted(workers, "worker"))),
+      el(
+        `li.${TONES[status]}`,
+        el("h3", sentence(name)),
+        el("strong", sentence(status)),
+        workers != null && el("small", counted(workers, "worker")),
+      ),
     ),
   );
 

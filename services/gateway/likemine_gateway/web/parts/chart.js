@@ -10,7 +10,10 @@ export function ticksTo(highest, wanted = 4) {
   return Array.from({ length: Math.ceil((highest || 1) / step) + 1 }, (_, index) => index * step);
 }
 
-const scale = ([low, high], from, to) => (value) => from + ((value - low) / (high - low || 1)) * (to - from);
+const scale =
+  ([low, high], from, to) =>
+  (value) =>
+    from + ((value - low) / (high - low || 1)) * (to - from);
 
 /**
  * An axis is {ticks, format, range, title}; its range defaults to that of its ticks.
@@ -34,7 +37,12 @@ export function chart({ label, width, height, left = 52, below = 0, xAxis, yAxis
   );
 }
 
-export const path = (points) => points.map(([x, y], index) => `${index ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`).join("");
+export const path = (points) =>
+  points.map(([x, y], index) => `${index ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`).join("");
 
 /** `entries` is a list of [class that gives the colour, text]. */
-export const legend = (entries) => el("ul.legend", entries.map(([colour, text]) => el(`li.${colour}`, text)));
+export const legend = (entries) =>
+  el(
+    "ul.legend",
+    entries.map(([colour, text]) => el(`li.${colour}`, text)),
+  );

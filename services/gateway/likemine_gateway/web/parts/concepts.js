@@ -64,14 +64,21 @@ export function conceptInput(scope, label, dimensions, onChoose) {
   });
   const lookUp = async (q, signal) => {
     const found = await findConcepts(scope, { q, dimension: isMixed ? null : dimensions[0] }, signal);
-    return found.filter(({ dimension }) => dimensions.includes(dimension)).slice(0, SUGGESTIONS).map(option);
+    return found
+      .filter(({ dimension }) => dimensions.includes(dimension))
+      .slice(0, SUGGESTIONS)
+      .map(option);
   };
   return autocomplete(label, "Name or id", lookUp, onChoose);
 }
 
 export function linkedConcepts(scope, name, label, dimensions) {
   const chips = linkedChips(name, (id) => conceptName(scope, id));
-  return el("div.picker", conceptInput(scope, label, dimensions, ({ concept_id }) => chips.add(concept_id)), chips.node);
+  return el(
+    "div.picker",
+    conceptInput(scope, label, dimensions, ({ concept_id }) => chips.add(concept_id)),
+    chips.node,
+  );
 }
 
 /** A list of typed values; Enter adds one. */

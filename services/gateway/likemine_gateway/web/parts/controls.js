@@ -37,7 +37,11 @@ export const linkedNumber = (name, attributes) =>
 export function switcher(label, options, value, onChoose, kind = "switch") {
   const name = newId();
   const choice = ([option, text]) =>
-    el("label", el("input", { type: "radio", name, checked: option === value, onchange: () => onChoose(option) }), text);
+    el(
+      "label",
+      el("input", { type: "radio", name, checked: option === value, onchange: () => onChoose(option) }),
+      text,
+    );
   return el(`div.${kind}`, { role: "radiogroup", "aria-label": label }, options.filter(Boolean).map(choice));
 }
 
@@ -54,6 +58,11 @@ export function linkedTabs(panes) {
   return [switcher("View", offered, key, choose, "tabs"), body];
 }
 
-export function fold(title, isOpen, ...content) {
-  return el("details.fold", { open: isOpen }, el("summary", title), el("div.stack", content));
+/** A disclosure whose content is drawn, and so fetched, only once it is open. */
+export function fold(title, isOpen, draw) {
+  const details = el("details", { open: isOpen }, el("summary", title));
+  const drawOnce = () => details.children.length === 1 && details.append(el("div.stack", draw()));
+  details.addEventListener("toggle", drawOnce);
+  if (isOpen) drawOnce();
+  return details;
 }

@@ -16,7 +16,9 @@ export function scoreBar(value, missing = "no data") {
 export function freshness(computed) {
   if (!computed?.computed_at) return badge("warn", "Not computed");
   const { computed_at: time, stale } = computed;
-  return stale ? badge("warn", `Stale · ${ago(time)}`, moment(time)) : badge("plain", `Computed ${ago(time)}`, moment(time));
+  return stale
+    ? badge("warn", `Stale · ${ago(time)}`, moment(time))
+    : badge("plain", `Computed ${ago(time)}`, moment(time));
 }
 
 export const card = (title, ...content) => el("section.card", { "aria-label": title }, el("h2", title), content);
@@ -34,8 +36,16 @@ export const facts = (figures) =>
 /** Each column is [title, cell(row), class]; the class "number" aligns it right. */
 export function table(label, columns, rows) {
   const shown = columns.filter(Boolean);
-  const head = el("tr", shown.map(([title, , kind]) => el("th", { scope: "col", class: kind }, title)));
-  const body = rows.map((row) => el("tr", shown.map(([, cell, kind]) => el("td", { class: kind }, cell(row)))));
+  const head = el(
+    "tr",
+    shown.map(([title, , kind]) => el("th", { scope: "col", class: kind }, title)),
+  );
+  const body = rows.map((row) =>
+    el(
+      "tr",
+      shown.map(([, cell, kind]) => el("td", { class: kind }, cell(row))),
+    ),
+  );
   return el("div.scrolls", el("table", { "aria-label": label }, el("thead", head), el("tbody", body)));
 }
 

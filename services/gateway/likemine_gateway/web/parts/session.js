@@ -10,22 +10,15 @@ import { notice, slot } from "./states.js";
 /** Fills the page with what `page(caller, signal)` gives once somebody is signed in, and again on each navigation. */
 export function runSignedIn(page) {
   const show = slot(document.querySelector("main"));
-  let caller;
 
   function start() {
     if (link.get("key")) {
       storedKey.set(link.get("key").trim());
       link.update({ key: null });
-      caller = null;
     }
     if (!storedKey.get()) return signOut();
     if (!/^[!-~]+$/.test(storedKey.get())) return signOut("That is not a key: it has spaces or unusual characters.");
-    show(async (signal) => {
-      caller ??= identify(signal);
-      const known = await caller.finally(() => (caller = null));
-      caller = Promise.resolve(known);
-      return page(known, signal);
-    });
+    show(async (signal) => page(await identify(signal), signal));
   }
 
   async function identify(signal) {
@@ -37,7 +30,6 @@ export function runSignedIn(page) {
 
   function signOut(reason) {
     storedKey.clear();
-    caller = null;
     for (const part of document.querySelectorAll("body > header > [id]")) fill(part);
     show(() => signInForm(reason, start));
   }

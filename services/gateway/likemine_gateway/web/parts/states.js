@@ -15,7 +15,12 @@ const PROBLEM_TITLES = {
 };
 
 export const notice = (tone, ...content) => el(`p.notice.${tone}`, { role: tone === "bad" && "alert" }, content);
-export const warnings = (messages) => messages.map((message) => notice("warn", message));
+export const warnings = (messages) => messages.map((message) => notice("warn", prose(message)));
+
+/** The server's messages put commands between backticks. */
+export const prose = (message) =>
+  message.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", part) : part));
+
 export const empty = (title, text, ...actions) => el("div.state", el("h3", title), el("p", text), actions);
 export const loading = (text = "Loading…") => el("div.state.loading", { role: "status" }, el("p", text));
 
@@ -23,7 +28,7 @@ function failure(error, retry) {
   const title = PROBLEM_TITLES[error.code] ?? "Something went wrong";
   const mayPass = !["invalid-request", "not-found", "forbidden", "conflict"].includes(error.code);
   const again = mayPass && el("button", { onclick: retry }, "Try again");
-  return el("div.state.failed", { role: "alert" }, el("h3", title), el("p", error.message), again);
+  return el("div.state.failed", { role: "alert" }, el("h3", title), el("p", prose(error.message)), again);
 }
 
 /**
@@ -42,7 +47,10 @@ export function slot(node, loadingText) {
       if (!signal.aborted) fill(node, content);
     } catch (error) {
       if (signal.aborted) return;
-      fill(node, failure(error, () => show(work)));
+      fill(
+        node,
+        failure(error, () => show(work)),
+      );
       if (!(error instanceof Problem)) throw error;
     } finally {
       if (!signal.aborted) node.removeAttribute("aria-busy");
@@ -65,7 +73,7 @@ export const acting = (outcome, work) => async (event) => {
   try {
     fill(outcome, await work());
   } catch (error) {
-    fill(outcome, notice("bad", error.message));
+    fill(outcome, notice("bad", prose(error.message)));
     if (!(error instanceof Problem)) throw error;
   } finally {
     button.disabled = false;

@@ -21,11 +21,12 @@ export function filterControls(scope) {
         "div.row",
         age("filter.min_age", "Age from"),
         age("filter.max_age", "Age to"),
-        field("Only", linkedSelect("filter.gender", [["", "Anyone"], ...Object.entries(GENDERS)])),
+        field("Gender", linkedSelect("filter.gender", [["", "Any"], ...Object.entries(GENDERS)])),
       ),
-    scope.isPublic && linkedTexts("filter.database", "Only these catalogues", "OMIM"),
-    (!scope.isRestricted || CLINICAL.some(link.get)) && fold("Clinical filters", CLINICAL.some(link.get), clinical(scope)),
-    fold("Listing", LISTING.some(link.get), listing()),
+    scope.isPublic && linkedTexts("filter.database", "Only these catalogues", "Such as OMIM"),
+    (!scope.isRestricted || CLINICAL.some(link.get)) &&
+      fold("Clinical filters", CLINICAL.some(link.get), () => clinical(scope)),
+    fold("Listing", LISTING.some(link.get), listing),
   );
 }
 
@@ -34,7 +35,7 @@ function clinical(scope) {
   return [
     linkedConcepts(scope, "filter.has", "Must have", dimensions),
     linkedConcepts(scope, "filter.lacks", "Must not have", dimensions),
-    scope.has("genomics") && linkedTexts("filter.variant", "Must have a variant in", "KRAS, or KRAS p.G12D"),
+    scope.has("genomics") && linkedTexts("filter.variant", "Must have a variant in", "Such as KRAS, or KRAS p.G12D"),
     scope.hasCohorts && cohortSelect(scope, "filter.in_cohort", "In cohort", "Any"),
     scope.hasCohorts && cohortSelect(scope, "filter.not_in_cohort", "Not in cohort", "None"),
   ];
@@ -46,5 +47,11 @@ const listing = () => [
     field("Show", linkedNumber("limit", { min: 1, max: 1000, placeholder: 25 })),
     field("Lowest score", linkedNumber("min_score", { min: 0, max: 1, step: "any", placeholder: 0 })),
   ),
-  field("Rank by", linkedSelect("rank_by", [["", "Match: missing data counts against"], ["overall_score", "Overall: only what both have"]])),
+  field(
+    "Rank by",
+    linkedSelect("rank_by", [
+      ["", "Match: missing data counts against"],
+      ["overall_score", "Overall: only what both have"],
+    ]),
+  ),
 ];

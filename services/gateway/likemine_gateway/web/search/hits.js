@@ -3,64 +3,64 @@
 import { el } from "../lib/dom.js";
 import { ageBand, count, dimensionTitle, gender, joined, percent, score, sentence, signed } from "../lib/format.js";
 import { link } from "../lib/link.js";
+import { fold } from "../parts/controls.js";
 import { scoreBar } from "../parts/display.js";
 import { openComparison, termMatches } from "./compare.js";
+import { NO_SEED } from "./request.js";
 
-const FEATURES_IN_BRIEF = 4;
-
-export const outline = (scope, person) => joined(gender(person.gender_concept_id), ageBand(person.age_bucket, scope.isRestricted));
+export const outline = (scope, person) =>
+  joined(gender(person.gender_concept_id), ageBand(person.age_bucket, scope.isRestricted));
 
 export function hitsTable(scope, { seed, metadata, similar_patients: hits }) {
   const { weights, rank_by } = metadata;
-  const dimensions = scope.source.dimensions.length > 1 ? scope.source.dimensions : [];
+  const { dimensions } = scope.source;
+  const isSingle = dimensions.length === 1; // Its score is the match, so the reason takes its column.
   const mayCompare = !scope.isRestricted && seed.kind === "person" && !link.get("seed_source");
   const column = (title, explanation, kind) => el("th", { scope: "col", title: explanation, class: kind }, title);
 
-  const entry = (hit) =>
-    el(
-      "tbody.hit",
-      el(
-        "tr",
-        el("td.rank", { rowspan: 2 }, hit.rank),
-        el("th.who", { scope: "rowgroup", rowspan: 2 }, identity(scope, hit)),
-        el("td.match", { rowspan: 2 }, scoreBar(hit[rank_by]), unusualness(hit)),
-        dimensions.map((key) => el("td", scoreBar(hit.dimension_scores[key], weights[key] ? "no data" : "off"))),
-        el("td.number.coverage", percent(hit.coverage)),
-      ),
-      el(
-        "tr",
-        el(
-          "td.why",
-          { colspan: dimensions.length + 1 },
-          el("div", hit.shared_features ? reasons(hit) : recordSize(hit), mayCompare && compareButton(scope, hit)),
-        ),
-      ),
+  function entry(hit) {
+    const rowspan = isSingle ? null : 2;
+    const lead = [
+      el("td.rank", { rowspan }, hit.rank),
+      el("th.who", { scope: "rowgroup", rowspan }, identity(scope, hit)),
+      el("td.match", { rowspan }, scoreBar(hit[rank_by]), unusualness(hit)),
+    ];
+    const why = el(
+      "div",
+      hit.shared_features ? reasons(hit) : recordSize(hit),
+      mayCompare && compareButton(scope, hit),
     );
+    if (isSingle) return el("tbody.hit", el("tr", lead, el("td.why", why)));
+    const bars = dimensions.map((key) =>
+      el("td", scoreBar(hit.dimension_scores[key], weights[key] ? "no data" : "off")),
+    );
+    return el(
+      "tbody.hit",
+      el("tr", lead, bars, el("td.number.coverage", percent(hit.coverage))),
+      el("tr", el("td.why", { colspan: dimensions.length + 1 }, why)),
+    );
+  }
 
-  return el(
-    "div.scrolls.card.flush",
-    el(
-      `table.hits.${dimensions.length ? "many" : "single"}`,
-      { "aria-label": "Matches" },
-      el(
-        "thead",
-        el(
-          "tr",
-          column("#", "Rank", "rank"),
-          column(sentence(scope.noun), null, "who"),
-          column(rank_by === "match_score" ? "Match" : "Overall", "From 0 to 1. Not a probability.", "match"),
-          dimensions.map((key) => column(dimensionTitle(key), `Weight ${weights[key]}`, key)),
-          column("Coverage", "How much of the seed could be compared", "number coverage"),
-        ),
-      ),
-      hits.map(entry),
-    ),
+  const head = el(
+    "tr",
+    column("#", "Rank", "rank"),
+    column(sentence(scope.noun), null, "who"),
+    column(rank_by === "match_score" ? "Match" : "Overall", "From 0 to 1. Not a probability.", "match"),
+    dimensions.map((key) => column(dimensionTitle(key), `Weight ${weights[key]}`, key)),
+    !isSingle && column("Coverage", "How much of the seed could be compared", "number coverage"),
   );
+  const list = el(
+    isSingle ? "table.hits.single" : "table.hits",
+    { "aria-label": "Matches" },
+    el("thead", head),
+    hits.map(entry),
+  );
+  return el("div.scrolls.card.flush", list);
 }
 
 function identity(scope, hit) {
   if (hit.person_id == null) return el("span.id", outline(scope, hit) || "Age and gender unknown");
-  const href = scope.linkTo({ person: hit.person_id });
+  const href = link.with({ ...NO_SEED, compare: null, person: hit.person_id });
   return [
     el("a.id", { href, title: `Find ${scope.noun}s like this one` }, hit.label ?? hit.person_id),
     el("small", joined(hit.label && hit.person_id, outline(scope, hit))),
@@ -80,27 +80,38 @@ function compareButton(scope, { person_id }) {
 const recordSize = ({ counts }) =>
   el(
     "span.hint",
-    joined(Object.entries(counts).map(([key, size]) => key !== "demographics" && `${dimensionTitle(key)} ${count(size)}`)),
+    "On record: ",
+    joined(
+      Object.entries(counts).map(([key, size]) => key !== "demographics" && `${dimensionTitle(key)} ${count(size)}`),
+    ),
   );
+
+/** Genes, then the rarest of each other dimension: one dimension's rarest few are mostly one another's ancestors. */
+function inBrief({ genomics = [], measurements, ...conceptSets }) {
+  const lists = Object.values(conceptSets);
+  const rarest = lists.flatMap((features) => features.slice(0, lists.length > 1 ? 1 : undefined));
+  const brief = [...genomics, ...rarest.sort((a, b) => a.prevalence - b.prevalence)];
+  return brief.length ? brief : (measurements ?? []);
+}
 
 /** One line of the rarest shared features, which opens into all that the hit explains. */
 function reasons({ shared_features, best_matches }) {
   const groups = Object.entries(shared_features).filter(([, features]) => features.length);
   const matches = Object.entries(best_matches);
-  const rarest = groups.flatMap(([, features]) => features).sort((a, b) => a.prevalence - b.prevalence);
+  const rarest = inBrief(shared_features);
   if (!rarest.length && !matches.length) return el("span.hint", "No feature in common");
   const chip = ({ name, prevalence }) =>
-    el("span.chip", { title: `${name}: ${percent(prevalence)} of the source has it` }, el("span", name), el("small", percent(prevalence)));
-  const everything = () =>
     el(
-      "div.stack",
-      groups.map(([key, features]) => el("div", el("h4", `Shared ${dimensionTitle(key).toLowerCase()}`), el("div.chips", features.map(chip)))),
-      matches.map(([key, lines]) => termMatches(key, lines)),
+      "span.chip",
+      { title: `${name}: ${percent(prevalence)} of the source has it` },
+      el("span", name),
+      el("small", percent(prevalence)),
     );
-  const details = el(
-    "details.reasons",
-    el("summary", el("span.chips", rarest.length ? rarest.slice(0, FEATURES_IN_BRIEF).map(chip) : "Best matches")),
+  const group = ([key, features]) =>
+    el("div", el("h4", `Shared ${dimensionTitle(key).toLowerCase()}`), el("div.chips", features.map(chip)));
+  const brief = el("span.chips", rarest.length ? rarest.map(chip) : "Best matches");
+  return el(
+    "div.reasons",
+    fold(brief, false, () => [groups.map(group), matches.map(([key, lines]) => termMatches(key, lines))]),
   );
-  details.addEventListener("toggle", () => details.append(everything()), { once: true });
-  return details;
 }

@@ -1,20 +1,21 @@
 // The search that a link stands for. Values stay text, so long ids keep their digits; the server checks them.
 
 import { Problem } from "../lib/api.js";
-import { link } from "../lib/link.js";
+import { link, removing } from "../lib/link.js";
 
 const MAX_AGE = 200;
 
-export const SEED_PARAMETERS = {
+const SEED_PARAMETERS = {
   person: ["person", "seed_source", "seed_set"],
   cohort: ["cohort", "centroid"],
   profile: ["age", "gender", "race", "condition", "drug", "procedure", "lab", "gene", "phenotype", "excluded"],
 };
+export const NO_SEED = removing(Object.values(SEED_PARAMETERS).flat());
 const FILTERS = ["min_age", "max_age", "gender", "has", "lacks", "variant", "in_cohort", "not_in_cohort", "database"];
 const KNOWN = new Set([
   ...["view", "source", "set", "tab", "compare", "outcome", "split"],
   ...["preset", "aggregate", "mode", "limit", "min_score", "rank_by"],
-  ...Object.values(SEED_PARAMETERS).flat(),
+  ...Object.keys(NO_SEED),
   ...FILTERS.map((name) => `filter.${name}`),
 ]);
 

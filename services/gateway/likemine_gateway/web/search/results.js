@@ -4,12 +4,13 @@ import { outcomesPane } from "../cohorts/outcomes.js";
 import { profilePane } from "../cohorts/profile.js";
 import { post } from "../lib/api.js";
 import { el } from "../lib/dom.js";
-import { counted, joined, sentence } from "../lib/format.js";
+import { count, counted, joined, sentence } from "../lib/format.js";
 import { link } from "../lib/link.js";
 import { linkedTabs } from "../parts/controls.js";
 import { badge, heading } from "../parts/display.js";
-import { acting, empty, notice, slot, warnings } from "../parts/states.js";
+import { acting, empty, notice, prose, slot, warnings } from "../parts/states.js";
 import { openComparison } from "./compare.js";
+import { openExpansion } from "./expand.js";
 import { openExport } from "./export.js";
 import { hitsTable, outline } from "./hits.js";
 import { scoreMeaning } from "./meaning.js";
@@ -30,10 +31,15 @@ export function resultsPane(scope, signal, onSearched) {
     const path = request.cohort_definition_id ? "search-from-cohort" : "search";
     const result = await post(`/patient-similarity/${path}`, request, searchSignal);
     onSearched(result.metadata);
-    if (link.get("compare") && !document.querySelector("dialog")) {
-      setTimeout(() => openComparison(scope, link.get("compare")));
+    if (link.get("compare") && node.isConnected && !document.querySelector("dialog")) {
+      openComparison(scope, link.get("compare"));
     }
-    return [summary(scope, result), notices(scope, result), scoreMeaning(scope, result), matches(scope, result, signal)];
+    return [
+      summary(scope, result),
+      notices(scope, result),
+      scoreMeaning(scope, result),
+      matches(scope, result, signal),
+    ];
   }
 
   const follow = () => searched !== link.with(DISPLAY_PARAMETERS) && show(search);
@@ -44,18 +50,29 @@ export function resultsPane(scope, signal, onSearched) {
 
 function invitation(scope) {
   if (scope.isPublic) {
-    return empty("Rank diseases by phenotype", "Add a patient's phenotypes. The ranking follows each one that you add.");
+    return empty(
+      "Rank diseases by phenotype",
+      "Add a patient's phenotypes. The ranking follows each one that you add.",
+    );
   }
-  const ways = [`enter a ${scope.noun}'s id`, scope.hasCohorts && "choose a cohort", !scope.isRestricted && "build a profile"];
+  const ways = [
+    `enter a ${scope.noun}'s id`,
+    scope.hasCohorts && "choose a cohort",
+    !scope.isRestricted && "build a profile",
+  ];
   const advice = new Intl.ListFormat("en", { type: "disjunction" }).format(ways.filter(Boolean));
   const everyone = counted(scope.featureSet.persons, scope.noun);
-  return empty(`Find similar ${scope.noun}s`, `${sentence(advice)}. It is compared with the ${everyone} of ${scope.source.name}.`);
+  return empty(
+    `Find similar ${scope.noun}s`,
+    `${sentence(advice)}. It is compared with the ${everyone} of ${scope.source.name}.`,
+  );
 }
 
 function summary(scope, result) {
   const { seed, metadata, mode, similar_patients: hits } = result;
+  const from = link.get("seed_source");
   const seedName = {
-    person: seed.label ?? `${link.get("seed_source") ?? scope.noun} ${link.get("person")}`,
+    person: seed.label ?? (from ? `${link.get("person")} of ${from}` : `${scope.noun} ${link.get("person")}`),
     cohort: seed.label ?? `cohort ${link.get("cohort")}`,
     profile: "this profile",
   }[seed.kind];
@@ -67,20 +84,29 @@ function summary(scope, result) {
     joined(
       seed.members != null && counted(seed.members, "member"),
       outline(scope, seed),
-      `best ${hits.length} of ${counted(metadata.candidates, "candidate")}`,
-      metadata.anchored && "events up to the index date",
+      `Best ${count(hits.length)} of ${counted(metadata.candidates, "candidate")}`,
+      scope.isPublic && "A score is not the probability of a diagnosis",
+      metadata.anchored && "Events up to the index date",
     ),
     copied,
     navigator.clipboard && el("button.quiet", { onclick: copy }, "Copy link"),
+    mayExport &&
+      seed.kind === "cohort" &&
+      !scope.isRestricted &&
+      el("button", { onclick: () => openExpansion(scope, result) }, "Add to the cohort"),
     mayExport && el("button.primary", { onclick: () => openExport(scope, result) }, "Export as cohort"),
   );
 }
 
 function notices(scope, { mode, metadata }) {
   return [
-    mode !== metadata.requested_mode &&
-      notice("warn", el("strong", `${sentence(metadata.requested_mode)} mode did not run. `), `These are ${mode} results.`),
-    warnings(metadata.warnings),
+    mode === metadata.requested_mode
+      ? warnings(metadata.warnings)
+      : notice(
+          "warn",
+          el("strong", `${sentence(metadata.requested_mode)} mode did not run. `),
+          prose(metadata.warnings.join(" ")),
+        ),
     scope.isRestricted &&
       notice(
         "plain",

@@ -33,7 +33,7 @@ export function scoringControls(scope) {
   const controls = loaded(async (signal) => {
     const [{ dimensions }, { presets }] = await Promise.all([
       get("/patient-similarity/dimensions", {}, signal),
-      get("/patient-similarity/presets", { source_id: scope.source.id }, signal),
+      get(`/patient-similarity/presets/${scope.source.id}`, {}, signal),
     ]);
     const settings = dimensions.filter(({ key }) => scope.has(key));
     const sliders = settings.length > 1 ? settings.map(slider) : [];
@@ -51,8 +51,12 @@ export function scoringControls(scope) {
     const measureFields = measures.map(({ node }) => node);
     return [
       presets.length > 0 && presetChoice(presets, (preset) => restart({ preset })),
-      sliders.length > 0 && el("div.sliders", sliders.map(({ node }) => node)),
-      sliders.length ? fold("Measures", namesUnder("measure").length > 0, measureFields) : measureFields,
+      sliders.length > 0 &&
+        el(
+          "div.sliders",
+          sliders.map(({ node }) => node),
+        ),
+      sliders.length ? fold("Measures", namesUnder("measure").length > 0, () => measureFields) : measureFields,
       sliders.length > 0 && el("button.quiet.corner", { onclick: () => restart({}) }, "Reset"),
     ];
   });
@@ -60,14 +64,23 @@ export function scoringControls(scope) {
 }
 
 const modeSwitch = () =>
-  switcher("Mode", [["", "Interpretable"], ["embedding", "Embedding"]], link.get("mode") === "embedding" ? "embedding" : "", (mode) =>
-    link.update({ mode }),
+  switcher(
+    "Mode",
+    [
+      ["", "Interpretable"],
+      ["embedding", "Embedding"],
+    ],
+    link.get("mode") === "embedding" ? "embedding" : "",
+    (mode) => link.update({ mode }),
   );
 
 function presetChoice(presets, onChoose) {
   const standard = presets.find((preset) => preset.is_default);
   const others = presets.filter((preset) => preset !== standard || preset.name === link.get("preset"));
-  const options = [["", standard ? `${standard.name} (default)` : "Default weights"], ...others.map(({ name }) => [name, name])];
+  const options = [
+    ["", standard ? `${standard.name} (default)` : "Default weights"],
+    ...others.map(({ name }) => [name, name]),
+  ];
   return field("Preset", select(options, link.get("preset") ?? "", onChoose));
 }
 
@@ -104,7 +117,10 @@ function slider({ key, description, enabled }) {
 
 function measureChoice({ key, measures }) {
   const name = `measure.${key}`;
-  const choice = linkedSelect(name, measures.map((measure) => [measure, MEASURES[measure] ?? measure]));
+  const choice = linkedSelect(
+    name,
+    measures.map((measure) => [measure, MEASURES[measure] ?? measure]),
+  );
   if (!link.get(name)) choice.lastChild.remove(); // The blank option: `show` picks the measure in use.
   return {
     node: field(`${dimensionTitle(key)} measure`, choice),

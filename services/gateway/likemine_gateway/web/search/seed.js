@@ -3,21 +3,19 @@
 import { cohortSelect } from "../cohorts/choice.js";
 import { el, fill } from "../lib/dom.js";
 import { GENDERS, sentence } from "../lib/format.js";
-import { link, removing } from "../lib/link.js";
+import { link } from "../lib/link.js";
 import { conceptInput, conceptName, linkedChips, linkedConcepts, linkedTexts } from "../parts/concepts.js";
 import { field, linkedNumber, linkedSelect, select, switcher } from "../parts/controls.js";
 import { card } from "../parts/display.js";
-import { nounOf } from "../source/scope.js";
-import { SEED_PARAMETERS, labOf, seedKind } from "./request.js";
-
-const FORMS = { person: personForm, cohort: cohortForm, profile: profileForm };
+import { NO_SEED, labOf, seedKind } from "./request.js";
 
 export function seedControls(scope) {
+  const forms = { person: personForm, cohort: cohortForm, profile: profileForm };
   const kind = seedKind() ?? (scope.isPublic ? "profile" : "person");
-  const form = el("div.stack", FORMS[kind](scope));
+  const form = el("div.stack", forms[kind](scope));
   const choose = (chosen) => {
-    if (seedKind()) link.update(removing(Object.values(SEED_PARAMETERS).flat()), { step: true });
-    fill(form, FORMS[chosen](scope));
+    if (seedKind()) link.update(NO_SEED, { step: true });
+    fill(form, forms[chosen](scope));
   };
   const kinds = [
     ["person", scope.isPublic ? "By id" : sentence(scope.noun)],
@@ -32,17 +30,22 @@ function personForm(scope) {
   const comparable = scope.sources.filter(
     (other) => other !== scope.source && other.feature_sets.length && other.dimensions.some(isSharedClinical(scope)),
   );
-  const places = [["", `${scope.source.name} (this source)`], ...comparable.map(({ name }) => [name, name])];
+  const places = [["", scope.source.name], ...comparable.map(({ name }) => [name, name])];
   const place = select(places, link.get("seed_source") ?? "", () => {});
   const onsubmit = (event) => {
     event.preventDefault();
-    link.update({ person: id.value.trim(), seed_source: place.value }, { step: true });
+    const seed_set = place.value === link.get("seed_source") ? link.get("seed_set") : null;
+    link.update({ person: id.value.trim(), seed_source: place.value, seed_set }, { step: true });
   };
   return el(
     "form.stack",
     { onsubmit },
-    el("div.row", field(`${sentence(nounOf(scope.source))} id`, id), el("button.primary", "Search")),
-    place.length > 1 && scope.caller.can("profiles.view") && field("Who is in", place),
+    el(
+      "div.row",
+      field(scope.isPublic ? "Disease or patient id" : `${sentence(scope.noun)} id`, id),
+      el("button.primary", "Search"),
+    ),
+    place.length > 1 && scope.caller.can("profiles.view") && field("From the source", place),
   );
 }
 
@@ -52,7 +55,10 @@ const cohortForm = (scope) => [
   cohortSelect(scope, "cohort", "Seed cohort", "Choose…"),
   field(
     "Each concept weighs",
-    linkedSelect("centroid", [["", "The share of members who have it"], ["union", "The same, if any member has it"]]),
+    linkedSelect("centroid", [
+      ["", "The share of members who have it"],
+      ["union", "The same, if any member has it"],
+    ]),
   ),
 ];
 
@@ -71,7 +77,7 @@ function profileForm(scope) {
     concepts("drugs", "drug", "Drugs"),
     concepts("procedures", "procedure", "Procedures"),
     scope.has("measurements") && labValues(scope),
-    scope.has("genomics") && linkedTexts("gene", "Genes with a pathogenic variant", "KRAS"),
+    scope.has("genomics") && linkedTexts("gene", "Genes with a pathogenic variant", "Such as KRAS"),
   ];
 }
 

@@ -12,7 +12,11 @@ export function searchView(scope, signal) {
   if (!scope.featureSet) {
     const visit = el("a.button", { href: scope.linkTo({ view: "source" }) }, "Open the source");
     const name = link.get("set") ? `The feature set ${scope.setName}` : scope.source.name;
-    return empty(`${name} has not been computed`, "Its features have to be computed once before it can be searched.", visit);
+    return empty(
+      `${name} has not been computed`,
+      "Its features have to be computed once before it can be searched.",
+      visit,
+    );
   }
   const scoring = scoringControls(scope);
   return el(

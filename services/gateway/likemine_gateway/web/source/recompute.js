@@ -14,7 +14,8 @@ export function recomputing(scope, status) {
   if (!scope.caller.can("patient-similarity.compute")) return { progress };
 
   const embed = el("input", { type: "checkbox", checked: status.vectors.state !== "missing" });
-  const onProgress = (job) => fill(progress, meter(job.status === "queued" ? "Waiting for a worker" : job.stage, job.progress));
+  const onProgress = (job) =>
+    fill(progress, meter(job.status === "queued" ? "Waiting for a worker" : job.stage, job.progress));
   const onclick = acting(progress, async () => {
     await ask("POST", "/patient-similarity/compute", { body: { ...scope.ids, embed: embed.checked }, onProgress });
     if (progress.isConnected) refresh();

@@ -7,10 +7,8 @@ import { field, select } from "../parts/controls.js";
 import { freshness } from "../parts/display.js";
 import { refresh } from "../parts/session.js";
 
-export const DEFAULT_SET = "default";
+const DEFAULT_SET = "default";
 const NOUNS = { hpoa: "disease", associations: "record" };
-
-export const nounOf = (source) => NOUNS[source.kind] ?? "patient";
 
 export function scopeOf(caller, sources) {
   const wanted = link.get("source")?.toLowerCase();
@@ -32,7 +30,7 @@ export function scopeOf(caller, sources) {
     setName,
     featureSet: source.feature_sets.find(({ name }) => name === setName),
     ids: { source_id: source.id, feature_set: setName },
-    noun: nounOf(source),
+    noun: NOUNS[source.kind] ?? "patient",
     isPublic,
     isRestricted: !isPublic && !caller.can("profiles.view"),
     hasCohorts: !isPublic && caller.can("cohorts.view"),
@@ -51,9 +49,23 @@ export function scopeSelector(scope) {
   };
   const sets = source.feature_sets.filter(({ name }) => name === DEFAULT_SET || !scope.isRestricted);
   return [
-    field("Source", select(sources.map(({ name }) => [name, name]), source.name, chooseSource)),
+    field(
+      "Source",
+      select(
+        sources.map(({ name }) => [name, name]),
+        source.name,
+        chooseSource,
+      ),
+    ),
     sets.some(({ name }) => name !== scope.setName) &&
-      field("Feature set", select(sets.map(({ name }) => [name, name]), scope.setName, chooseSet)),
+      field(
+        "Feature set",
+        select(
+          sets.map(({ name }) => [name, name]),
+          scope.setName,
+          chooseSet,
+        ),
+      ),
     el("a.freshness", { href: scope.linkTo({ view: "source" }) }, freshness(featureSet)),
   ];
 }

@@ -7,7 +7,12 @@ import { bar, card, facts, heading, hint, table } from "../parts/display.js";
 import { empty, notice } from "../parts/states.js";
 import { recomputing } from "./recompute.js";
 
-const KINDS = { omop: "OMOP CDM", hpoa: "Disease catalogue", phenopackets: "Phenopackets", associations: "Associations" };
+const KINDS = {
+  omop: "OMOP CDM",
+  hpoa: "Disease catalogue",
+  phenopackets: "Phenopackets",
+  associations: "Associations",
+};
 
 export async function sourceView(scope, signal) {
   const status = await get(`/patient-similarity/status/${scope.source.id}`, { feature_set: scope.setName }, signal);
@@ -40,7 +45,11 @@ function contents(scope, status) {
 function anchorOf(rules) {
   if (!rules?.anchor) return null;
   const { cohort_definition_id: cohort, concept_ids: concepts, first_variant: isVariant } = rules.anchor;
-  const start = isVariant ? "First variant" : cohort != null ? `Entry into cohort ${cohort}` : `First of ${concepts.join(", ")}`;
+  const start = isVariant
+    ? "First variant"
+    : cohort != null
+      ? `Entry into cohort ${cohort}`
+      : `First of ${concepts.join(", ")}`;
   return joined(start, rules.lookback_days != null && `${rules.lookback_days} days back`);
 }
 
