@@ -1,32 +1,34 @@
 """Adds a layer of vectors to a snapshot."""
 
 import logging
+import os
 import shutil
-from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
-import faiss
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from likemine.arrays import Floats, Ints, Ragged, find
+from likemine.arrays import Ints, find
 from likemine.snapshot import Snapshot
 from likemine.snapshot.columns import ColumnWriter
 from likemine.vectors.geometry import rows_of
 from likemine.vectors.layer import LayerFacts, VectorLayer, layer_name, open_layer
 from likemine.vectors.model import MissingVectorsError, ModelCard
-from likemine.vectors.space import WIDTH, Features
 from likemine_embedding.model.encoder import Encoder
 from likemine_embedding.names import Report, encode_names, ignore
 from likemine_embedding.patients import PatientSpace
+from likemine_embedding.quantising import Codes, IndexBuilder, as_bytes
 
 log = logging.getLogger(__name__)
 
 SMALLEST_INDEXED_SOURCE = 10_000
-INDEX = "PQ128x4fs"  # Four bits for every four values, scanned with SIMD lookups.
-TRAINING_PERSONS, TRAINING_ROUNDS = 4096, 10
+TRAINING_PERSONS = 4096
 PERSONS_AT_ONCE = 2048  # Their vectors stay in the CPU's cache from summing to indexing.
+PERSONS_PER_REPORT = 32 * PERSONS_AT_ONCE
+MOST_THREADS = 8
 NAMES_SHARE = 0.8  # Of the progress bar.
 
 
@@ -66,12 +68,7 @@ def _write(writer: ColumnWriter, snapshot: Snapshot, encoder: Encoder, home: Pat
         columns = space.projections[dimension]._asdict() if dimension in space.projections else {"table": table}
         for field, values in columns.items():
             writer.append(f"{dimension}.{field}", values)
-    _write_patients(writer, space.vectors, snapshot.size, lambda done: report(NAMES_SHARE + done * (1 - NAMES_SHARE)))
-
-    for dimension, sets in snapshot.concept_sets.items():
-        for lengths in _sum_lengths(sets.recorded, rows_of(ids, vectors, sets.concept_ids)):
-            writer.append(f"{dimension}.sum_lengths", lengths)
-
+    _write_patients(writer, space, snapshot.size, lambda done: report(NAMES_SHARE + done * (1 - NAMES_SHARE)))
     return _facts(snapshot, encoder.card, ids)
 
 
@@ -101,32 +98,26 @@ def names_in_use(snapshot: Snapshot) -> dict[int, str]:
     return {concept_id: name for concept_id, name in names.items() if name.strip() not in ("", str(concept_id))}
 
 
-def _write_patients(writer: ColumnWriter, vectors_of: Callable[[Ints], Floats], persons: int, report: Report) -> None:
+def _write_patients(writer: ColumnWriter, space: PatientSpace, persons: int, report: Report) -> None:
     index = None
     if persons >= SMALLEST_INDEXED_SOURCE:
-        index = faiss.index_factory(WIDTH, INDEX, faiss.METRIC_INNER_PRODUCT)
-        index.pq.cp.niter = TRAINING_ROUNDS
-        index.train(vectors_of(np.random.default_rng(0).choice(persons, TRAINING_PERSONS, replace=False)))
-    for start in range(0, persons, PERSONS_AT_ONCE):
-        vectors = vectors_of(np.arange(start, min(start + PERSONS_AT_ONCE, persons)))
-        codes, scales = _as_bytes(vectors)
-        writer.append("patients.codes", codes)
-        writer.append("patients.scales", scales)
-        if index is not None:
-            index.add(vectors)
-        report((start + len(vectors)) / persons)
-    if index is not None:
-        writer.append("patients.index", faiss.serialize_index(index))
+        index = IndexBuilder(space.vectors(np.random.default_rng(0).choice(persons, TRAINING_PERSONS, replace=False)))
 
+    def columns_from(start: int) -> tuple[dict[str, NDArray[Any]], Codes | None]:
+        rows = np.arange(start, min(start + PERSONS_AT_ONCE, persons))
+        vectors = space.vectors(rows)
+        codes, scales = as_bytes(vectors)
+        lengths = {f"{dimension}.sum_lengths": values for dimension, values in space.sum_lengths(rows).items()}
+        return {"patients.codes": codes, "patients.scales": scales, **lengths}, index.encode(vectors) if index else None
 
-def _sum_lengths(sets: Ragged, table: Floats) -> Iterator[Floats]:
-    for start in range(0, sets.size, PERSONS_AT_ONCE):
-        sums = Features.equal(sets.between(start, min(start + PERSONS_AT_ONCE, sets.size))).sums(table)
-        yield np.sqrt(np.vecdot(sums, sums))
-
-
-def _as_bytes(vectors: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """Whole numbers up to ±127, and the factor that gives each row its length again."""
-    largest = np.maximum(vectors.max(axis=1), -vectors.min(axis=1))[:, np.newaxis]
-    steps = np.rint(vectors * (127 / np.where(largest > 0, largest, 1)))
-    return steps.astype(np.int8), np.sqrt(np.vecdot(vectors, vectors) / np.vecdot(steps, steps).clip(min=1))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+        for first in range(0, persons, PERSONS_PER_REPORT):
+            last = min(first + PERSONS_PER_REPORT, persons)
+            for columns, index_codes in threads.map(columns_from, range(first, last, PERSONS_AT_ONCE)):
+                for name, values in columns.items():
+                    writer.append(name, values)
+                if index and index_codes is not None:
+                    index.add(index_codes)
+            report(last / persons)
+    if index:
+        writer.append("patients.index", index.serialised())

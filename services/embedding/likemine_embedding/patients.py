@@ -19,13 +19,14 @@ class PatientSpace:
         self._snapshot = snapshot
         self.tables: dict[str, Floats] = {}
         self.projections: dict[str, Projection] = {}
+        self._model_vectors: dict[str, Floats] = {}
         if snapshot.has("demographics"):
             self._demographics = DemographicFeatures.of(snapshot.demographics)
             self.tables["demographics"] = demographics_table(self._demographics)
         if snapshot.has("genomics"):
             self.tables["genomics"] = genomics_table(len(snapshot.genomics.symbols))
         for dimension, sets in snapshot.concept_sets.items():
-            vectors = of_concepts(sets.concept_ids)
+            self._model_vectors[dimension] = vectors = of_concepts(sets.concept_ids)
             held = self._concepts(dimension, Ragged.of([np.flatnonzero(sets.roll_up.lengths())])).values
             self.projections[dimension] = fit_projection(vectors[held], SLICE_WIDTHS[dimension])
             self.tables[dimension] = self.projections[dimension].apply(vectors)
@@ -35,6 +36,14 @@ class PatientSpace:
         if self._snapshot.has("measurements"):
             sums["measurements"] = self._lab_sums(rows)
         return join(slices_of(self._snapshot.summary.kind), sums, len(rows))
+
+    def sum_lengths(self, rows: Ints) -> dict[str, Floats]:
+        """What `mean_vector` divides by: the length of the sum of a person's recorded concepts, before projection."""
+        lengths = {}
+        for dimension, sets in self._snapshot.concept_sets.items():
+            sums = Features.equal(sets.recorded.take(rows)).sums(self._model_vectors[dimension])
+            lengths[dimension] = np.sqrt(np.vecdot(sums, sums))
+        return lengths
 
     def _lab_sums(self, rows: Ints) -> Floats:
         labs = self._snapshot.labs
