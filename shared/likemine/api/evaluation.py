@@ -135,7 +135,7 @@ class EvaluateRequest(Study):
     objective: Annotated[PatientObjective | DiseaseObjective, Field(discriminator="kind")] | None = Field(
         None, description="By default a simulation for a catalogue, and a hidden dimension for patients."
     )
-    seeds: int = Field(200, ge=2, le=MAX_SEEDS, description="Patients to search for, drawn at random.")
+    seeds: int | None = Field(None, ge=2, le=MAX_SEEDS, description="Patients drawn: 200, or 1,000 for an outcome.")
     aggregates: list[Aggregate] = Field(
         [], max_length=4, description="Those to try with each best-match measure: bma, and for a catalogue one_sided."
     )
@@ -158,7 +158,9 @@ class TuneRequest(Study):
     )
 
     objective: Annotated[PatientObjective, Field(discriminator="kind")] | None = None
-    seeds: int = Field(400, ge=4, le=MAX_SEEDS, description="Half are learnt from, and half are reported on.")
+    seeds: int | None = Field(
+        None, ge=4, le=MAX_SEEDS, description="Half to learn from, half to report on: 400, or 2,000 for an outcome."
+    )
     save_as: Name | None = Field(None, description="The name of a new preset for what is learnt.")
     replace: bool = Field(False, description="Overwrite a preset of that name.")
 

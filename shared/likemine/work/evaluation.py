@@ -77,7 +77,8 @@ def plan_evaluate(
             raise InvalidRequestError("modes: diseases are always ranked in full. Compare measures instead.")
         if not study["layers"]:
             raise MissingVectorsError(f"{NO_VECTORS} {HOW_TO_EMBED}")
-    task = EvaluateTask(**study, seeds=request.seeds, request=request.model_copy(update={"objective": None}))
+    seeds = request.seeds or _default_seeds(objective)
+    task = EvaluateTask(**study, seeds=seeds, request=request.model_copy(update={"objective": None}))
     return Order(EVALUATE, task, access)
 
 
@@ -91,7 +92,7 @@ def plan_tune(connection: Connection, caller: Caller, request: TuneRequest) -> O
         check_may_save(connection, caller, source, request.save_as, request.replace)
     task = TuneTask(
         **_study(connection, source, request, objective, None),
-        seeds=request.seeds,
+        seeds=request.seeds or 2 * _default_seeds(objective),
         dimensions=[key for key, setting in dimension_settings(connection).items() if setting.enabled],
         save_as=request.save_as,
         replace=request.replace,
@@ -104,6 +105,11 @@ def _default_objective(source: Source) -> PatientObjective | DiseaseObjective:
     if source.spec.kind in CATALOGUES:
         return Simulation()
     return HiddenDimension(dimension=CONDITIONS.key if source.spec.kind == "omop" else "genomics")
+
+
+def _default_seeds(objective: PatientObjective | DiseaseObjective) -> int:
+    """A seed has many neighbours to check a label against, but only one outcome."""
+    return 1000 if isinstance(objective, Outcome) else 200
 
 
 def _access(caller: Caller, source: Source, request: Study, objective: PatientObjective | DiseaseObjective) -> Access:

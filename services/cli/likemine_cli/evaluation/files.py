@@ -13,7 +13,7 @@ from likemine.errors import SourceError, TooLargeError
 from likemine.ontology.files import read_text
 from likemine.tabular import Column, Kind, read_batches
 from likemine.tabular.columns import name_key
-from likemine_extraction.phenotypes.patients import _files as phenopackets_in
+from likemine_extraction.phenotypes.patients import phenopackets_in
 
 _PERSON_NAMES = ("subject_id", "patient_id", "id", "person", "patient")
 _LABEL = Column("label", aliases=("subtype", "group", "class", "cluster", "diagnosis", "cohort_definition_id"))

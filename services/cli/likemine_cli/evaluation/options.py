@@ -82,6 +82,7 @@ def _groups(workspace: "Workspace", name: str, label_file: Path | None, subtypes
         raise InvalidRequestError("Give --labels or --subtypes, not both.")
     with workspace.database.connect() as connection:
         spec = find_source(connection, name).spec
-    if label_file is None and not (label_file := Path(spec.location, PLANTED_SUBTYPES)).is_file():
+    file = label_file or Path(spec.location, PLANTED_SUBTYPES)
+    if subtypes and not file.is_file():
         raise InvalidRequestError(f"{name} has no {PLANTED_SUBTYPES}: `likemine synth` writes one. Use --labels.")
-    return read_labels(label_file, text_ids=spec.kind != "omop")
+    return read_labels(file, text_ids=spec.kind != "omop")

@@ -10,13 +10,12 @@ from likemine.api.evaluation import MethodReport, Report
 
 MEASURED, BEST, BASELINE, INK = "#7fb0d8", "#1b6ca8", "#c4c9cf", "#22272e"
 LOWER_IS_BETTER = {"median_rank"}
-# Text stays text in an SVG file, and a $ in a model's name is not mathematics.
-_STYLE = {"svg.fonttype": "none", "text.parse_math": False, "font.size": 9}
 
 
 def draw(report: Report, file: Path) -> None:
     methods, metrics = report.methods, list(report.methods[0].metrics)
-    with rc_context(_STYLE):
+    # Text stays text in an SVG file, and a $ in a name is not mathematics.
+    with rc_context({"svg.fonttype": "none", "text.parse_math": False, "font.size": 9}):
         width = 0.07 * max(len(method.name) for method in methods) + max(2.5 * len(metrics), 5)
         figure = Figure(figsize=(width, 0.28 * len(methods) + 1.3), layout="constrained")
         figure.suptitle(f"{report.title}\n{report.seeds:,} patients, 95% bootstrap intervals")
@@ -30,7 +29,8 @@ def draw(report: Report, file: Path) -> None:
             for place, value, high in zip(places, values, highs, strict=True):
                 text = f"{value:g}" if metric in LOWER_IS_BETTER else f"{value:.3f}"
                 panel.annotate(text, (high, place), (4, 0), textcoords="offset points", va="center", fontsize=8)
-            panel.set_xlim(0, 1.25 * highs.max() or 1)
+            panel.set_xlim(0, 1.3 * highs.max() or 1)
+            panel.locator_params(axis="x", nbins=4, prune="upper")
             panel.set_title(metric.replace("_", " "))
             panel.spines[["top", "right"]].set_visible(False)
             panel.tick_params(axis="y", length=0)

@@ -24,6 +24,7 @@ class Objective(ABC):
     eligible: Ints  # The rows that can be seeds.
     allowed: Bools  # Those that can be neighbours.
     hidden: str | None = None  # A dimension that searches must not use.
+    least_gain = 0.002  # Of the figure. Tuning takes a smaller one for noise.
 
     def __init__(self, allowed: Bools, k: int) -> None:
         self.allowed = allowed
@@ -109,6 +110,8 @@ class HiddenDimension(Objective):
 
 class ForetoldOutcome(Objective):
     """A seed's risk is its neighbours' events minus those expected in as much follow-up (martingale residuals)."""
+
+    least_gain = 0.01
 
     def __init__(self, size: int, rows: Ints, days: Ints, had_event: Bools, outcome: str, k: int) -> None:
         super().__init__(np.isin(np.arange(size), rows), k)

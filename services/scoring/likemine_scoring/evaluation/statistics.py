@@ -30,7 +30,7 @@ def estimate(figures: Floats) -> Estimate:
 
 
 def mean(values: Floats, counts: Floats) -> Floats:
-    return counts @ values.astype(np.float64) / counts.sum(axis=1)
+    return np.asarray(counts @ values.astype(np.float64) / counts.sum(axis=1))
 
 
 def median(values: Floats, counts: Floats) -> Floats:
@@ -41,8 +41,8 @@ def median(values: Floats, counts: Floats) -> Floats:
     order = np.argsort(values)
     reached = counts[:, order].cumsum(axis=1)
     half = reached[:, -1:] / 2
-    middles: Floats = values[order][[(reached >= half).argmax(axis=1), (reached > half).argmax(axis=1)],]
-    return np.asarray(middles.mean(axis=0))
+    lower, upper = order[(reached >= half).argmax(axis=1)], order[(reached > half).argmax(axis=1)]
+    return np.asarray((values[lower] + values[upper]) / 2)
 
 
 def concordance(days: Ints, had_event: Floats) -> Statistic:

@@ -24,7 +24,10 @@ ROUNDS = 3
 POOL_DEPTH = 4  # Each search adds this many times k candidates.
 MOST_SWEEPS = 6
 TIE_BREAK = 1e-5
-LEAST_GAIN = 0.002  # Of the figure. A smaller one is noise, and is not worth leaving the default for.
+SLOW_MEASURE_TOLL = (
+    0.02  # Of the figure: what a measure must gain to be worth searches that take several times as long.
+)
+QUICK_MEASURES = (None, "jaccard", "ic_jaccard", "likelihood")
 
 
 class Choice(NamedTuple):
@@ -63,11 +66,13 @@ class Tuner:
         for number in range(1, ROUNDS + 1):
             self._add_candidates([self._method(search) for search in searches], progress, f"round {number} of {ROUNDS}")
             pool = self._pool()
-            fitted = max((self._fit(pool, start) for start in (self._start, setting)), key=pool.figure)
+            fitted = max((self._fit(pool, start) for start in (self._start, setting)), key=pool.merit)
             if fitted == setting:
                 break
             setting, searches = fitted, [fitted]
-        return self._method(setting).scoring
+        # Only ratios matter. The default's sum keeps a hidden dimension, or a request's own weight, in proportion.
+        scale = min(sum(self._start.values()) / sum(setting.values()), WEIGHTS[-1] / max(setting.values()))
+        return self._method({choice: float(f"{weight * scale:.3g}") for choice, weight in setting.items()}).scoring
 
     def _method(self, setting: Setting) -> Method:
         """A dimension that was not tuned keeps its default, and only the hidden one and those switched off are 0."""
@@ -108,7 +113,7 @@ class Tuner:
 
     def _fit(self, pool: "Pool", setting: Setting) -> Setting:
         """Coordinate ascent: each step takes the best measure and weight for one dimension, given the others."""
-        best = pool.figure(setting)
+        best = pool.merit(setting)
         for _ in range(MOST_SWEEPS):
             before = setting
             for key in [choice.dimension for choice in self._start]:
@@ -116,9 +121,10 @@ class Tuner:
                 total = pool.total(rest)
                 for choice in (choice for choice in self._choices if choice.dimension == key):
                     for weight in WEIGHTS if any(rest.values()) else [1]:
-                        figure = pool.figure_of(total + np.float32(weight) * pool.parts[choice])
-                        if figure > best * (1 + LEAST_GAIN):
-                            best, setting = figure, rest | {choice: weight}
+                        tried = rest | {choice: weight}
+                        merit = pool.merit(tried, total + np.float32(weight) * pool.parts[choice])
+                        if merit > best * (1 + self._study.objective.least_gain):
+                            best, setting = merit, tried
             if setting == before:
                 break
         return setting
@@ -136,10 +142,10 @@ class Pool(NamedTuple):
     def total(self, setting: Setting) -> Floats:
         return sum((np.float32(weight) * self.parts[choice] for choice, weight in setting.items()), self.base)
 
-    def figure(self, setting: Setting) -> float:
-        return self.figure_of(self.total(setting))
-
-    def figure_of(self, total: Floats) -> float:
+    def merit(self, setting: Setting, total: Floats | None = None) -> float:
+        """The objective's figure, less the tolls. `total` saves adding the parts up again."""
+        total = self.total(setting) if total is None else total
+        slow = sum(weight > 0 and choice.measure not in QUICK_MEASURES for choice, weight in setting.items())
         top = np.argpartition(total, -self.k, axis=1)[:, -self.k :]
         values = np.take_along_axis(self.gains, top, axis=1).sum(axis=1) / self.k
-        return float(self.statistic(values, np.ones((1, len(values)), np.float32))[0])
+        return float(self.statistic(values, np.ones((1, len(values)), np.float32))[0]) * (1 - SLOW_MEASURE_TOLL) ** slow

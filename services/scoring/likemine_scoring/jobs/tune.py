@@ -29,8 +29,12 @@ def handle(task: TuneTask, job: RunningJob) -> Tuning:
     before, after = figures = [study.measure(method, held_out, progress) for method in methods]
     metric = study.objective.metric
     gain = estimate(after[metric] - before[metric])
-    # Nothing was learnt about a hidden or switched-off dimension, so the preset must not set it to 0.
-    tuned = [key for key in learnt.weights if key in task.dimensions and key != study.objective.hidden]
+    # A hidden or switched-off dimension had weight 0 here, but nothing was learnt about it.
+    weights = {
+        key: task.default.weights[key] if key == study.objective.hidden else weight
+        for key, weight in learnt.weights.items()
+        if key in task.dimensions
+    }
     tuning = Tuning(
         **task.model_dump(include={"source_id", "feature_set", "snapshot"}),
         objective=task.objective.kind,
@@ -39,8 +43,8 @@ def handle(task: TuneTask, job: RunningJob) -> Tuning:
         seeds=len(held_out),
         training_seeds=len(training),
         methods=[chance, *(method.report(estimates(own)) for method, own in zip(methods, figures, strict=True))],
-        weights={key: learnt.weights[key] for key in tuned},
-        measures={key: measure for key, measure in learnt.measures.items() if key in tuned},
+        weights=weights,
+        measures=learnt.measures,
         gain=gain,
         ratio=round(after[metric][0] / before[metric][0], 6) if before[metric][0] else None,
         verdict="better" if gain.low > 0 else "worse" if gain.high < 0 else "no better",
