@@ -168,7 +168,7 @@ def test_concepts_are_found_by_words_in_any_order_commonest_first(demo_home):
 
 
 def test_the_typical_score_describes_all_candidates_of_a_small_source(computed, full_id):
-    response = computed.search("random", person_id=full_id, limit=1000)
+    response = computed.search("random", person_id=full_id, limit=1000, filters={"age_range": [0, 70]})
     everybody = [hit.match_score for hit in response.similar_patients]
     typical = response.metadata.typical
     assert (typical.sample, typical.mean) == (len(everybody), pytest.approx(sum(everybody) / len(everybody), abs=1e-4))

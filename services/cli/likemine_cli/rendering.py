@@ -37,8 +37,8 @@ def show_search(response: SearchResponse) -> None:
             if features and key != MEASUREMENTS.key:
                 say(f"  {key}: {_listed(features, NAMED_FEATURES, counted=False)}")
     if typical := facts.typical:
-        chance = f"the best by chance {typical.chance_best:.3f}.{'' if typical.stands_out else ' Nobody stands out.'}"
-        say(f"\nA typical candidate scores {typical.median:.3f}, and {chance}")
+        verdict = f"Above {typical.unusual_above:.3f} is unusual." if typical.stands_out else "Nobody stands out."
+        say(f"\nA typical candidate scores {typical.median:.3f}. {verdict}")
     say(f"Job {response.job_id}")
     return None
 

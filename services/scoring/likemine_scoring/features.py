@@ -1,23 +1,24 @@
 """Named features, for explanations. Within a dimension, a feature is a term, a lab slot or a gene."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from operator import attrgetter
 
 import numpy as np
 
 from likemine.api.results import Feature
-from likemine.arrays import Floats, Ints, Ragged, find
-from likemine.dimensions import GENOMICS, MEASUREMENTS
+from likemine.arrays import Floats, Ints, Ragged
+from likemine.compiled import kernel
+from likemine.dimensions import DIMENSIONS, GENOMICS, MEASUREMENTS
 from likemine.snapshot import Snapshot
 from likemine.snapshot.features import TIERS
+from likemine.snapshot.snapshot import OPEN_SNAPSHOTS
 from likemine.unions import unions
 from likemine_scoring.seed import Seed
 
 SHOWN_FEATURES = 10
 PREVALENCE_DECIMALS = 7
-
-Names = list[tuple[int | str, str]]
 
 
 @dataclass(frozen=True)
@@ -25,58 +26,55 @@ class Features:
     persons: int
     holders: Ints
     of_rows: Callable[[Ints], Ragged]
-    names: Callable[[Ints], Names]
+    names: Callable[[Ints], Sequence[tuple[int | str, str]]]
+    _described: dict[int, Feature] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, snapshot: Snapshot, key: str) -> "Features":
-        if key == MEASUREMENTS.key:
-            panel = snapshot.labs.panel
-            return cls(
-                snapshot.size,
-                np.array([test.persons for test in panel]),
-                snapshot.labs.slots.take,
-                lambda slots: [(panel[slot].concept_id, panel[slot].name) for slot in slots],
-            )
-        if key == GENOMICS.key:
-            genomics = snapshot.genomics
-            return cls(
-                snapshot.size,
-                genomics.holders[::TIERS],
-                genomics.genes_of,
-                lambda genes: [(symbol, symbol) for symbol in genomics.symbols.take(genes)],
-            )
-        sets = snapshot.concept_sets[key]
-        return cls(
+    def rarest_first(self, lists: Sequence[list[int]]) -> list[list[Feature]]:
+        if new := list(set().union(*lists).difference(self._described)):
+            prevalences = (self.holders[new] / self.persons).round(PREVALENCE_DECIMALS).tolist()
+            for feature, (concept_id, name), share in zip(new, self.names(np.array(new)), prevalences, strict=True):
+                self._described[feature] = Feature(concept_id=concept_id, name=name, prevalence=share)
+        return [sorted(map(self._described.__getitem__, listed), key=attrgetter("prevalence")) for listed in lists]
+
+
+@lru_cache(OPEN_SNAPSHOTS * len(DIMENSIONS))
+def features_of(snapshot: Snapshot, key: str) -> Features:
+    if key == MEASUREMENTS.key:
+        panel = snapshot.labs.panel
+        return Features(
             snapshot.size,
-            sets.holders,
-            lambda rows: unions(sets.recorded.take(rows), sets.roll_up),
-            lambda terms: snapshot.vocabulary.named(sets.concept_ids[terms]),
+            np.array([test.persons for test in panel]),
+            snapshot.labs.slots.take,
+            lambda slots: [(panel[slot].concept_id, panel[slot].name) for slot in slots],
         )
-
-    def rarest_first(self, lists: Ragged) -> list[list[Feature]]:
-        distinct, positions = np.unique(lists.values, return_inverse=True)
-        prevalences = (self.holders[distinct] / self.persons).round(PREVALENCE_DECIMALS).tolist()
-        features = [
-            Feature(concept_id=concept_id, name=name, prevalence=prevalence)
-            for (concept_id, name), prevalence in zip(self.names(distinct), prevalences, strict=True)
-        ]
-        order = np.lexsort((lists.values, self.holders[lists.values], lists.owners()))
-        listed = [features[position] for position in positions[order].tolist()]
-        return [listed[start:stop] for start, stop in pairwise(lists.offsets.tolist())]
+    if key == GENOMICS.key:
+        genomics = snapshot.genomics
+        return Features(
+            snapshot.size,
+            genomics.holders[::TIERS],
+            genomics.genes_of,
+            lambda genes: [(symbol, symbol) for symbol in genomics.symbols.take(genes)],
+        )
+    sets = snapshot.concept_sets[key]
+    return Features(
+        snapshot.size,
+        sets.holders,
+        lambda rows: unions(sets.recorded.take(rows), sets.roll_up),
+        lambda terms: snapshot.vocabulary.named(sets.concept_ids[terms]),
+    )
 
 
 def shared_features(snapshot: Snapshot, seed: Seed, key: str, rows: Ints) -> list[list[Feature]]:
     """For each row, the most telling features that it shares with the seed: rare, and in much of a cohort."""
-    features = Features.of(snapshot, key)
+    features = features_of(snapshot, key)
     in_seed, shares = _of_seed(seed, key)
-    by_interest = np.argsort(shares * np.log(features.holders[in_seed].clip(min=1) / snapshot.size), kind="stable")
-    held = features.of_rows(rows)
-    positions = find(in_seed, held.values)
-    shared = Ragged(held.offsets, positions).keep(positions >= 0)
-    owners = shared.owners().astype(np.int64)
-    places = np.sort(owners * len(in_seed) + np.argsort(by_interest)[shared.values]) - owners * len(in_seed)
-    is_shown = np.arange(len(owners)) - shared.offsets[owners] < SHOWN_FEATURES
-    return features.rarest_first(Ragged(shared.offsets, in_seed[by_interest[places]]).keep(is_shown))
+    rarity = np.log(snapshot.size / np.maximum(features.holders[in_seed], 1))
+    offsets, held = features.of_rows(rows)
+    ordered = in_seed[np.argsort(-shares * rarity, kind="stable")].astype(np.int32)
+    shown, counts = _first_held(ordered, offsets, held.astype(np.int32, copy=False), len(features.holders))
+    return features.rarest_first(
+        [listed[:count] for listed, count in zip(shown.tolist(), counts.tolist(), strict=True)]
+    )
 
 
 def _of_seed(seed: Seed, key: str) -> tuple[Ints, Floats]:
@@ -86,3 +84,21 @@ def _of_seed(seed: Seed, key: str) -> tuple[Ints, Floats]:
         genes = np.unique(seed.genes.terms // TIERS)
         return genes, np.ones(len(genes))
     return seed.concepts[key].terms, seed.concepts[key].shares
+
+
+@kernel
+def _first_held(ordered: Ints, offsets: Ints, held: Ints, features: int) -> tuple[Ints, Ints]:
+    """For each list of `held`, the first few of `ordered` that are in it, and how many they are."""
+    shown = np.zeros((len(offsets) - 1, SHOWN_FEATURES), np.int32)
+    counts = np.zeros(len(shown), np.int32)
+    holder = np.full(features, -1, np.int32)
+    for row in range(len(shown)):
+        for feature in held[offsets[row] : offsets[row + 1]]:
+            holder[feature] = row
+        for feature in ordered:
+            if counts[row] == SHOWN_FEATURES:
+                break
+            if holder[feature] == row:
+                shown[row, counts[row]] = feature
+                counts[row] += 1
+    return shown, counts

@@ -1,7 +1,5 @@
 """What a score means: how candidates in general score against the same seed."""
 
-from statistics import NormalDist
-
 import numpy as np
 
 from likemine.api.results import TypicalScore
@@ -9,29 +7,28 @@ from likemine.api.search import RankBy
 from likemine.arrays import Bools, Floats
 from likemine_scoring.scorer import Scorer
 
-SAMPLE = 200
+SAMPLE = 100
+UNUSUAL_Z = 3
 SMALLEST_SAMPLE = 10
 DECIMALS = 4
 
 
 def typical_score(scorer: Scorer, allowed: Bools, rank_by: RankBy, hits: Floats) -> TypicalScore | None:
     """None if too few candidates can be compared to tell."""
-    candidates = int(np.count_nonzero(allowed))
-    stride = candidates // SAMPLE | 1  # Odd, in case ids alternate between two kinds of person.
+    stride = int(np.count_nonzero(allowed)) // SAMPLE | 1  # Odd, in case ids alternate between two kinds of person.
     drawn = scorer.score(np.flatnonzero(allowed[::stride]) * stride).by(rank_by)
     scores = np.sort(drawn[drawn >= 0])
     if len(scores) < SMALLEST_SAMPLE:
         return None
     mean, sd = float(scores.mean()), float(scores.std(ddof=1))
-    comparable = candidates * len(scores) / len(drawn)
-    chance_best = min(mean + sd * NormalDist().inv_cdf(comparable / (comparable + 1)), 1)
+    unusual_above = round(mean + UNUSUAL_Z * sd, DECIMALS)
     return TypicalScore(
         sample=len(scores),
         median=round(float(scores[(len(scores) - 1) // 2] + scores[len(scores) // 2]) / 2, DECIMALS),
         mean=round(mean, DECIMALS),
         sd=round(sd, DECIMALS),
-        chance_best=round(chance_best, DECIMALS),
-        stands_out=bool(len(hits) and round(hits[0] - chance_best, DECIMALS) > 0),
+        unusual_above=unusual_above,
+        stands_out=bool(len(hits) and round(hits[0], DECIMALS) > unusual_above),
     )
 
 

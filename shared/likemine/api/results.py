@@ -74,8 +74,8 @@ class TypicalScore(Response):
     median: float
     mean: float
     sd: float
-    chance_best: float = Field(description="What the best of this many unrelated candidates would score.")
-    stands_out: bool = Field(description="Whether the first hit beats `chance_best`.")
+    unusual_above: float = Field(description="Three standard deviations above the mean.")
+    stands_out: bool = Field(description="Whether the first hit is above that.")
 
 
 class SearchMetadata(Response):

@@ -3,14 +3,14 @@
 import numpy as np
 
 from likemine.api.results import ComparedPerson, Comparison, ConceptComparison, GeneComparison, LabComparison
-from likemine.arrays import Ints, Ragged
+from likemine.arrays import Ints
 from likemine.dimensions import DEMOGRAPHICS, GENOMICS, MEASUREMENTS
 from likemine.jobs.running import RunningJob
 from likemine.snapshot import Snapshot, open_snapshot
 from likemine.snapshot.features import UNKNOWN_AGE, Genomics, Labs
 from likemine.work.search import CompareTask
 from likemine_scoring.explaining import best_matches, score_fields
-from likemine_scoring.features import Features
+from likemine_scoring.features import Features, features_of
 from likemine_scoring.outlines import outline_rows
 from likemine_scoring.scorer import Scorer
 from likemine_scoring.searching import row_of
@@ -31,7 +31,7 @@ def handle(task: CompareTask, job: RunningJob) -> Comparison:
         measures=task.scoring.measures,
         person_a=_person(snapshot, pair[:1]),
         person_b=_person(snapshot, pair[1:]),
-        concepts={key: _concepts(Features.of(snapshot, key), pair) for key in snapshot.concept_sets},
+        concepts={key: _concepts(features_of(snapshot, key), pair) for key in snapshot.concept_sets},
         labs=_labs(snapshot.labs, a, b) if snapshot.has(MEASUREMENTS.key) else [],
         genes=_genes(snapshot.genomics, a, b) if snapshot.has(GENOMICS.key) else [],
         best_matches=matches,
@@ -52,10 +52,8 @@ def _person(snapshot: Snapshot, row: Ints) -> ComparedPerson:
 
 def _concepts(features: Features, pair: Ints) -> ConceptComparison:
     held = features.of_rows(pair)
-    a, b = held.row(0), held.row(1)
-    shared, only_a, only_b = features.rarest_first(
-        Ragged.of([np.intersect1d(a, b), np.setdiff1d(a, b), np.setdiff1d(b, a)])
-    )
+    a, b = set(held.row(0).tolist()), set(held.row(1).tolist())
+    shared, only_a, only_b = features.rarest_first([sorted(a & b), sorted(a - b), sorted(b - a)])
     return ConceptComparison(shared=shared, only_a=only_a, only_b=only_b)
 
 

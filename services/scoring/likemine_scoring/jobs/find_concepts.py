@@ -13,7 +13,7 @@ from likemine.jobs.running import RunningJob
 from likemine.snapshot import Snapshot, open_snapshot
 from likemine.snapshot.snapshot import OPEN_SNAPSHOTS
 from likemine.work.search import ConceptTask
-from likemine_scoring.features import Features
+from likemine_scoring.features import features_of
 
 
 def handle(task: ConceptTask, job: RunningJob) -> ConceptList:
@@ -45,7 +45,7 @@ class _NameIndex:
     """One dimension's names, commonest first, so that a search can stop as soon as it has enough."""
 
     def __init__(self, snapshot: Snapshot, key: str) -> None:
-        features = Features.of(snapshot, key)
+        features = features_of(snapshot, key)
         self._key = key
         self._panel = snapshot.labs.panel if key == MEASUREMENTS.key else None
         self._persons: Ints = snapshot.concept_sets[key].reach if key in snapshot.concept_sets else features.holders
