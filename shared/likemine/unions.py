@@ -1,6 +1,7 @@
 """Rolling sets of terms up."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from likemine.arrays import Ints, Ragged
 from likemine.compiled import kernel
@@ -17,7 +18,7 @@ def count_holders(sets: Ragged, expansions: Ragged) -> Ints:
 
 
 @kernel
-def _unions(offsets: Ints, terms: Ints, starts: Ints, expanded: Ints) -> tuple[Ints, Ints]:
+def _unions(offsets: Ints, terms: Ints, starts: Ints, expanded: Ints) -> tuple[NDArray[np.int64], Ints]:
     most = 0
     for term in terms:
         most += starts[term + 1] - starts[term]

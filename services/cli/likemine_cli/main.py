@@ -3,17 +3,39 @@
 import pkgutil
 import sys
 from importlib import import_module
+from typing import Any, cast
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from likemine.errors import LikemineError
 from likemine_cli import commands
 from likemine_cli.commands.terms import with_command_first
 from likemine_cli.output import warn
 
+# The order and headings of `likemine --help`.
+SECTIONS = {
+    "Start here": ["demo", "up"],
+    "Sources": ["source", "compute", "status", "embed", "synth"],
+    "Patients": ["search", "compare", "cohort", "batch", "concepts", "nearest-concepts"],
+    "Terms": ["similarity", "termset-similarity", "information-content"],
+    "Quality of matches": ["evaluate", "tune", "preset"],
+    "Operations": ["serve", "key", "audit", "migrate", "clean"],
+}
+
+
+class _Sections(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        for heading, names in SECTIONS.items():
+            for name in names:
+                cast(TyperCommand, self.commands[name]).rich_help_panel = heading
+        listed = [name for names in SECTIONS.values() for name in names]
+        return listed + [name for name in self.commands if name not in listed]
+
 
 def make_app() -> typer.Typer:
     app = typer.Typer(
+        cls=_Sections,
         help="Find similar patients in an OMOP source, or the likeliest diseases for a phenotype profile.",
         no_args_is_help=True,
         add_completion=False,

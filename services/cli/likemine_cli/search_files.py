@@ -27,7 +27,7 @@ class FailedLine(BaseModel):
 def read_profile(phenopacket: Path | None, profile: Path | None) -> Profile | None:
     if phenopacket is not None:
         return read_phenopacket(phenopacket).profile
-    return profile and Profile.model_validate_json(_text(profile))
+    return None if profile is None else Profile.model_validate_json(_text(profile))
 
 
 def answer_lines(workspace: Workspace, path: Path, defaults: dict[str, Any]) -> None:

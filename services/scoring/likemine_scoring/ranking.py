@@ -34,8 +34,8 @@ def rank(scorer: Scorer, allowed: Bools, limit: int, min_score: float = 0, rank_
     batch, least = 2 * limit + 16, min_score
     while True:
         rows = _highest(ceilings, allowed, batch, (least - 10.0**-DECIMALS) / LEEWAY)
-        found = _best(rows, scorer.score(rows).by(rank_by), limit, min_score)
-        ranking = _best(*map(np.concatenate, zip(ranking, found, strict=True)), limit, min_score)
+        scores = scorer.score(rows).by(rank_by)
+        ranking = _best(np.append(ranking.rows, rows), np.append(ranking.scores, scores), limit, min_score)
         if len(rows) < batch:
             return ranking
         if len(ranking.rows) == limit:

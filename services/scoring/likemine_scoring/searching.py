@@ -6,7 +6,7 @@ import numpy as np
 
 from likemine.api.search import Mode, SearchRequest
 from likemine.arrays import Ints
-from likemine.cohorts import Members, members_in
+from likemine.cohorts import Found, members_in
 from likemine.errors import ForbiddenError, InvalidRequestError, NotFoundError
 from likemine.jobs.running import RunningJob
 from likemine.snapshot import Snapshot, open_snapshot
@@ -51,13 +51,13 @@ class Search:
             return rank(self.scorer, self.allowed, limit, min_score, self.request.rank_by)
         return rank_rows(self.scorer, np.fromiter(self.cosines, np.int64), limit, min_score, self.request.rank_by)
 
-    def _cohorts(self) -> dict[int, Members]:
+    def _cohorts(self) -> dict[int, Found]:
         if not self.task.cohorts:
             return {}
         with self._job.workspace.database.connect() as connection:
             return {key: members_in(connection, self.snapshot, cohort) for key, cohort in self.task.cohorts.items()}
 
-    def _seed(self, request: SearchRequest, cohorts: dict[int, Members]) -> tuple[Seed, Ints]:
+    def _seed(self, request: SearchRequest, cohorts: dict[int, Found]) -> tuple[Seed, Ints]:
         """The seed, and the rows that are the seed itself."""
         if request.profile is not None:
             seed = seed_of_profile(self.snapshot, request.profile)
@@ -74,7 +74,7 @@ class Search:
                 return seed, own[own >= 0]
         return seed, seed.rows
 
-    def _centroid(self, members: Members) -> Seed:
+    def _centroid(self, members: Found) -> Seed:
         if len(members.rows) < self.task.fewest_members > 1:
             raise ForbiddenError(f"A cohort of fewer than {self.task.fewest_members} as the seed needs profiles.view.")
         if not len(members.rows):
