@@ -4,15 +4,16 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from likemine.access import Caller
+from likemine.api.common import Name
 from likemine.api.sources import DEFAULT_FEATURE_SET, SnapshotSummary, VectorStatus
 from likemine.db.tables import cohorts, now, snapshots, sources
 from likemine.dimensions import PUBLIC_KINDS, SourceKind
-from likemine.errors import ConflictError, ForbiddenError, NotFoundError
+from likemine.errors import ConflictError, ForbiddenError, InvalidRequestError, NotFoundError
 
 
 class SourceSpec(BaseModel):
@@ -60,7 +61,11 @@ _PUBLISHED = select(snapshots.c.id, snapshots.c.anchored, snapshots.c.vectors).w
 
 def add_source(connection: Connection, name: str, spec: SourceSpec) -> Source:
     try:
+        TypeAdapter(Name).validate_python(name)
         connection.execute(insert(sources).values(name=name, spec=spec.model_dump(), created_at=now()))
+    except ValidationError:
+        rule = "starts with a letter, and holds up to 64 letters, digits, dots, - and _"
+        raise InvalidRequestError(f"A source's name {rule}.") from None
     except IntegrityError:
         raise ConflictError(f"There is already a source named {name}.") from None
     return find_source(connection, name)

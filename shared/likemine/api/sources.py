@@ -22,10 +22,6 @@ from likemine.dimensions import SourceKind
 DEFAULT_FEATURE_SET = "default"
 
 
-class NewSource(Request):
-    name: Name
-
-
 class Anchor(Request):
     """What gives each person an index date. Set exactly one field."""
 

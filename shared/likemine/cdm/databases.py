@@ -66,7 +66,7 @@ def open_duckdb(location: Location, schema: str | None) -> Iterator[Tables]:
         connection = duckdb.connect(location.path, read_only=True, config=_DUCKDB_SETTINGS)
 
     def describe(name: str, part: Part) -> Relation:
-        rows = connection.sql(f"FROM {quoted(home)}.{quoted(name)}")
+        rows = connection.sql(f"FROM {quoted(catalog)}.{quoted(home)}.{quoted(name)}")
 
         def select(names: Sequence[str]) -> Iterator[pa.RecordBatch]:
             yield from rows.project(", ".join(map(quoted, names))).to_arrow_reader(BATCH_ROWS)
@@ -76,6 +76,8 @@ def open_duckdb(location: Location, schema: str | None) -> Iterator[Tables]:
     with connection:
         with guard("cannot be read"):
             connection.execute("SET TimeZone = 'UTC'")
+            # The catalog is named after the file, and cdm.duckdb often has a schema cdm.
+            ((catalog,),) = connection.sql("SELECT current_database()").fetchall()
             found = connection.sql("SELECT table_schema, table_name FROM information_schema.tables").fetchall()
             schemas = connection.sql("SELECT schema_name FROM information_schema.schemata").fetchall()
         home = stored_schema(location, schema, [name for (name,) in schemas]) if schema else "main"

@@ -24,6 +24,8 @@ class DelimitedFile:
         self.label, self._stream = label, stream
         with stream() as file:
             raw_lines = file.read(_HEAD_BYTES).splitlines(keepends=True)[:_HEAD_LINES]
+        if raw_lines and b"\0" in raw_lines[0]:
+            raise SourceError(f"{label} is not UTF-8 text; save the file as CSV in UTF-8")
         lines = [line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in raw_lines]
         splits = [(at, sep, _cells(line, sep)) for at, line in enumerate(lines) if line.strip() for sep in _SEPARATORS]
         if not splits:
@@ -37,7 +39,7 @@ class DelimitedFile:
         self._rows_start = sum(map(len, raw_lines[: at + 1]))
         if not named(self.names):
             if not header_optional or len(self.names) > len(columns):
-                raise SourceError(f"{label} has no header with {_required(columns)}, or is not UTF-8 text")
+                raise SourceError(f"{label} has no header with {_required(columns)}")
             self.names = [column.name for column in columns[: len(self.names)]]
             self._rows_start -= len(raw_lines[at])
         # Athena separates by tabs and never quotes, and some of its names begin with a quotation mark.

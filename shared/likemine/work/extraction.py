@@ -55,6 +55,6 @@ class RangeTask(Task):
 
 
 READ_PERSONS = JobKind("read-persons", Queue.EXTRACTION, PersonsTask, PersonsStep, interactive=False)
-SCAN_TABLE = JobKind("scan-table", Queue.EXTRACTION, ScanTask, Step, interactive=False)
+SCAN_TABLE = JobKind("scan-table", Queue.EXTRACTION, ScanTask, Step, interactive=False, threaded=True)
 CATALOGUE_CONCEPTS = JobKind("catalogue-concepts", Queue.EXTRACTION, CatalogueTask, CatalogueStep, interactive=False)
-EXTRACT_RANGE = JobKind("extract-range", Queue.EXTRACTION, RangeTask, Step, interactive=False)
+EXTRACT_RANGE = JobKind("extract-range", Queue.EXTRACTION, RangeTask, Step, interactive=False, threaded=True)

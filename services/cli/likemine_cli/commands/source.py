@@ -25,12 +25,10 @@ def add(
     ontology: Annotated[str | None, typer.Option(metavar="FILE", help="A phenotype source's OBO file.")] = None,
 ) -> None:
     """Register a source, after checking that it can be read."""
-    from likemine.api.sources import NewSource
     from likemine.sources import SourceSpec, add_source
     from likemine_cli.bootstrap import open_workspace
     from likemine_extraction.checking import checked
 
-    NewSource(name=name)
     spec, warnings = checked(
         SourceSpec(
             kind=kind,

@@ -1,6 +1,7 @@
 """Joins the ranges into a snapshot."""
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ from likemine_extraction.omop.scratch import Scratch
 from likemine_extraction.omop.vocabulary import kept_vocabulary
 
 COHORTS_AT_ONCE = 2_000_000  # Members.
+WRITERS = 2  # Each writes columns of its own. The conditions take about as long as all the rest.
 
 
 def assemble(
@@ -33,45 +35,55 @@ def assemble(
     quality: Quality,
     report: Callable[[float], None],
 ) -> None:
-    rows = np.concatenate([part["rows"] for part in ranges])
+    rows = np.concatenate([part.read("rows") for part in ranges])
     if not len(rows):
         raise InvalidRequestError("Nobody in the source has an index date under this anchor.")
     first_rows = np.cumulative_sum([len(part["rows"]) for part in ranges], include_initial=True)
-    with ColumnWriter(folder) as writer:
-        writer.append("person_ids", persons["ids"][rows])
-        ages = np.concatenate([part["ages"] for part in ranges])
-        coverage = {
-            DEMOGRAPHICS.key: write_demographics(writer, ages, persons["genders"][rows], persons["races"][rows])
-        }
-        write_vocabulary(writer, kept_vocabulary(catalogue.scratch))
-        for done, key in enumerate(SET_TABLES):
-            report(done / (len(SET_TABLES) + 2))
-            in_use = np.unique(np.concatenate([part[f"{key}.in_use"] for part in ranges]))
-            recorded = (part.ragged(f"{key}.recorded") for part in ranges)
-            vocabulary = kept_vocabulary(catalogue.scratch)
-            coverage[key] = write_concept_sets(writer, CONCEPT_SETS[key], vocabulary, in_use, recorded)
-        report(len(SET_TABLES) / (len(SET_TABLES) + 2))
-        panel = choose_panel(catalogue.scratch, ranges, rules.pinned_labs, quality)
+    panel = choose_panel(catalogue.scratch, ranges, rules.pinned_labs, quality)
+    with ColumnWriter(folder) as writer, ThreadPoolExecutor(WRITERS) as threads:
         results = (panel_values(part, list(panel)) for part in ranges)
-        coverage[MEASUREMENTS.key] = write_labs(writer, list(panel.values()), results)
-        coverage[GENOMICS.key] = _write_variants(writer, catalogue, ranges, first_rows)
-        report((len(SET_TABLES) + 1) / (len(SET_TABLES) + 2))
-        _write_timeline(writer, ranges)
-        _write_cohorts(writer, catalogue.scratch, ranges, first_rows)
+        dimensions = {
+            **{key: threads.submit(_write_sets, writer, key, catalogue.scratch, ranges) for key in SET_TABLES},
+            MEASUREMENTS.key: threads.submit(write_labs, writer, list(panel.values()), results),
+            GENOMICS.key: threads.submit(_write_variants, writer, catalogue, ranges, first_rows),
+            DEMOGRAPHICS.key: threads.submit(_write_persons, writer, persons, ranges, rows),
+        }
+        others = [
+            threads.submit(_write_timeline, writer, ranges),
+            threads.submit(_write_cohorts, writer, catalogue.scratch, ranges, first_rows),
+            threads.submit(lambda: write_vocabulary(writer, kept_vocabulary(catalogue.scratch))),
+        ]
+        for done, written in enumerate(as_completed([*dimensions.values(), *others]), 1):
+            written.result()
+            report(done / (len(dimensions) + len(others) + 1))
         summary = SnapshotSummary(
             kind="omop",
             rules=rules,
             persons=len(rows),
-            coverage={key: coverage[key] for key in DIMENSIONS_OF_KIND["omop"]},
+            coverage={key: dimensions[key].result() for key in DIMENSIONS_OF_KIND["omop"]},
             lab_statistics=list(panel.values()),
             quality=quality.findings,
         )
         writer.seal(summary)
 
 
+def _write_persons(writer: ColumnWriter, persons: Scratch, ranges: list[Scratch], rows: Ints) -> int:
+    writer.append("person_ids", persons["ids"][rows])
+    ages = np.concatenate([part.read("ages") for part in ranges])
+    return write_demographics(writer, ages, persons["genders"][rows], persons["races"][rows])
+
+
+def _write_sets(writer: ColumnWriter, key: str, catalogue: Scratch, ranges: list[Scratch]) -> int:
+    is_used = np.zeros(len(catalogue["ids"]), np.bool_)
+    for part in ranges:
+        is_used[part[f"{key}.in_use"]] = True
+    recorded = (part.ragged(f"{key}.recorded") for part in ranges)
+    return write_concept_sets(writer, CONCEPT_SETS[key], kept_vocabulary(catalogue), np.flatnonzero(is_used), recorded)
+
+
 def _write_variants(writer: ColumnWriter, catalogue: Catalogue, ranges: list[Scratch], first_rows: Ints) -> int:
     rows = np.concatenate([part["variants"][0] + first for part, first in zip(ranges, first_rows, strict=False)])
-    codes, variants = np.concatenate([part["variants"][1] for part in ranges]), catalogue.variants
+    codes, variants = np.concatenate([part.read("variants")[1] for part in ranges]), catalogue.variants
     tiers = np.array([tier for _, tier, _ in variants], np.int64)[codes]
     rows, codes, tiers = rows[tiers > 0], codes[tiers > 0].tolist(), tiers[tiers > 0]
     genes = {symbol: gene for gene, symbol in enumerate(sorted({variants[code][0] for code in set(codes)}))}
@@ -93,7 +105,7 @@ def _write_timeline(writer: ColumnWriter, ranges: list[Scratch]) -> None:
 
 def _write_cohorts(writer: ColumnWriter, catalogue: Scratch, ranges: list[Scratch], first_rows: Ints) -> None:
     """A cohort table can be larger than memory, so it is turned round a few cohorts at a time."""
-    totals = np.sum([part["cohorts.offsets"].copy() for part in ranges], axis=0)
+    totals = np.sum([part.read("cohorts.offsets") for part in ranges], axis=0)
 
     def members() -> Iterable[Ragged]:
         start = 0

@@ -22,7 +22,7 @@ from likemine_extraction.omop.scratch import Scratch
 from likemine_extraction.omop.vocabulary import judge_coverage, keep_vocabulary, read_vocabulary
 
 RANGE_PERSONS = 1 << 15
-RANGE_RECORDS = 4_000_000
+RANGE_RECORDS = 2_000_000
 
 
 class Catalogue:
@@ -34,11 +34,12 @@ class Catalogue:
         """A table's records for a range of persons, whose rows count from its start."""
         parts = [no_records(table)]
         for scan in self._scans.get(table, []):
-            for part in read_runs(scan, list(parts[0]), start, stop):
-                if f"codes.{scan.name}" in self.scratch:
-                    part["code"] = self.scratch[f"codes.{scan.name}"].take(part["code"])
-                parts.append(part)
-        records = join(parts)
+            found = read_runs(scan, parts[0], start, stop)
+            if found and f"codes.{scan.name}" in self.scratch:
+                codes = self.scratch[f"codes.{scan.name}"]
+                found = [part | {"code": codes.take(part["code"])} for part in found]
+            parts += found
+        records = parts[1] if len(parts) == 2 else join(parts)
         records["row"] -= start
         return records
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from likemine.api.sources import LabStatistics
 from likemine.arrays import Floats, Ragged
+from likemine.snapshot.features import OUTLIER_IQRS
 from likemine_extraction.omop.quality import Quality
 from likemine_extraction.omop.schema import LABS
 from likemine_extraction.omop.scratch import Scratch
@@ -13,7 +14,6 @@ from likemine_extraction.omop.scratch import Scratch
 PANEL_TESTS = 50
 MOST_TESTS = 255  # A slot is one byte.
 FEWEST_PERSONS = 10
-OUTLIER_IQRS = 20
 
 
 def choose_panel(
@@ -21,7 +21,7 @@ def choose_panel(
 ) -> dict[int, LabStatistics]:
     """By test, in slot order: the commonest tests, then the pinned ones that are not among them."""
     tests, names = catalogue["tests"], catalogue.note("lab_names")
-    offsets = [part["labs.offsets"].copy() for part in ranges]
+    offsets = [part.read("labs.offsets") for part in ranges]
     persons = sum((np.diff(starts) for starts in offsets), np.zeros(len(tests), np.int64))
     panel: dict[int, LabStatistics] = {}
     # Tests are numbered by concept id and then unit id, which is how ties are to be broken.

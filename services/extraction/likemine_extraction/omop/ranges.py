@@ -56,7 +56,7 @@ class PersonRange:
             events = reducing.distinct_events(self._tables[table])
             recorded = reducing.first_of_each(self._in_window(events))
             scratch.keep_ragged(f"{key}.recorded", reducing.by_row(recorded, "code", self._size))
-            scratch[f"{key}.in_use"] = np.flatnonzero(np.bincount(recorded["code"]))
+            scratch[f"{key}.in_use"] = np.unique(recorded["code"], sorted=False)
             dated = select(events, events["day"] != NO_DATE)
             dated = reducing.first_of_each(dated) if key == CONDITIONS.key else dated
             scratch.keep_ragged(f"{key}.events", reducing.by_row(dated, "code", self._size))

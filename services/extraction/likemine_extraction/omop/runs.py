@@ -1,7 +1,6 @@
 """A table's records on disk, in runs from which any range of persons can be cut."""
 
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,42 +25,78 @@ def join(parts: list[Records]) -> Records:
 
 
 class RunWriter:
+    """Each column is one file. Records that arrive in order, as they mostly do, just lengthen the last run."""
+
     def __init__(self, scratch: Scratch, persons: int) -> None:
         self._scratch = scratch
         self._waiting: list[Records] = []
-        self._spans: list[tuple[int, int]] = []
+        self._runs: list[_Run] = []
         self._sizes = np.zeros(-(-persons // BLOCK), np.int64)
 
     def add(self, records: Records) -> None:
-        if len(records["row"]):
-            self._waiting.append(records)
+        if not len(rows := records["row"]):
+            return
+        if not self._waiting and _is_ordered(rows) and self._follows(rows):
+            self._write(records)
+            return
+        self._waiting.append(records)
         if sum(len(part["row"]) for part in self._waiting) >= RUN_RECORDS:
-            self._write_run()
+            self._write_waiting()
 
     def close(self) -> None:
         if self._waiting:
-            self._write_run()
-        self._scratch.keep_note("spans", self._spans)
+            self._write_waiting()
+        self._scratch.keep_note("runs", self._runs)
         self._scratch["block_sizes"] = self._sizes
 
-    def _write_run(self) -> None:
-        run, self._waiting = join(self._waiting), []
-        blocks = run["row"] // BLOCK
-        sizes = np.bincount(blocks, minlength=len(self._sizes))
-        if (blocks[1:] < blocks[:-1]).any():
-            run = select(run, counting_order(blocks, sizes))
-        for name, column in run.items():
-            self._scratch[f"{len(self._spans)}.{name}"] = column
-        self._spans.append((int(run["row"].min()), int(run["row"].max())))
-        self._sizes += sizes
+    def _follows(self, rows: Ints) -> bool:
+        return not self._runs or rows[0] // BLOCK >= self._runs[-1].last_block
+
+    def _write_waiting(self) -> None:
+        records, self._waiting = join(self._waiting), []
+        blocks = records["row"] // BLOCK
+        self._write(select(records, counting_order(blocks, np.bincount(blocks))))
+
+    def _write(self, records: Records) -> None:
+        rows = records["row"]
+        first, last, written = int(rows[0]) // BLOCK, int(rows[-1]) // BLOCK, self._runs[-1].stop if self._runs else 0
+        run = self._runs.pop() if self._runs and self._follows(rows) else _Run(written, written, first, last)
+        self._runs.append(run._replace(stop=written + len(rows), last_block=last))
+        self._sizes[first : last + 1] += np.diff(
+            np.searchsorted(rows, np.arange(first, last + 2, dtype=np.int32) * BLOCK)
+        )
+        for name, column in records.items():
+            with (self._scratch.folder / name).open("ab") as file:
+                file.write(np.ascontiguousarray(column).data)
 
 
-def read_runs(scratch: Scratch, names: list[str], start: int, stop: int) -> Iterator[Records]:
-    """The records of the rows from `start` up to `stop`."""
-    for run, (first, last) in enumerate(scratch.note("spans")):
-        if first < stop and last >= start:
-            part = slice(*np.searchsorted(scratch[f"{run}.row"], np.array([start, stop], np.int32)))
-            yield {name: scratch[f"{run}.{name}"][part] for name in names}
+class _Run(NamedTuple):
+    start: int
+    stop: int
+    first_block: int
+    last_block: int
+
+
+def _is_ordered(rows: Ints) -> bool:
+    return not (rows[1:] < rows[:-1]).any()
+
+
+def read_runs(scratch: Scratch, like: Records, start: int, stop: int) -> list[Records]:
+    """The records of the rows from `start` up to `stop`, with the columns of `like`."""
+    found = []
+    for run in map(_Run._make, scratch.note("runs")):
+        if run.first_block * BLOCK < stop and run.last_block >= start // BLOCK:
+            rows = np.memmap(scratch.folder / "row", np.int32, "r")[run.start : run.stop]
+            first, beyond = run.start + np.searchsorted(rows, np.array([start, stop], np.int32))
+            found.append(
+                {
+                    name: np.fromfile(
+                        scratch.folder / name, column.dtype, beyond - first, offset=first * column.itemsize
+                    )
+                    for name, column in like.items()
+                }
+            )
+    return found
 
 
 @kernel

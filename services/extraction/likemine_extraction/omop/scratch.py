@@ -32,7 +32,11 @@ class Scratch:
         return (self.folder / name).exists()
 
     def __getitem__(self, name: str) -> NDArray[Any]:
+        """Mapped, which keeps a file open. To hold arrays of many folders at once, `read` them."""
         return np.asarray(np.load(self.folder / name, mmap_mode="r"))
+
+    def read(self, name: str) -> NDArray[Any]:
+        return np.asarray(np.load(self.folder / name))
 
     def __setitem__(self, name: str, array: NDArray[Any]) -> None:
         # np.save would report a full disk without its errno.
