@@ -1,5 +1,5 @@
 """Cohorts, whether Likemine stores them or the source's own cohort table does."""
 
-from likemine.cohorts.members import Members, members_in, stored_members
+from likemine.cohorts.members import Found, Members, members_in, stored_members
 
-__all__ = ["Members", "members_in", "stored_members"]
+__all__ = ["Found", "Members", "members_in", "stored_members"]

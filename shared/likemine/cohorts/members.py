@@ -1,6 +1,7 @@
 """A cohort's members, and the form in which the app database keeps them."""
 
 import io
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,10 +53,11 @@ class Members(NamedTuple):
         return len(self.person_id)
 
     def take(self, chosen: Ints | Bools | slice) -> "Members":
-        return Members(*(column[chosen] for column in self))
+        return self._make(column[chosen] for column in self)
 
     def plus(self, others: "Members") -> "Members":
-        return Members(*map(np.concatenate, zip(self, others, strict=True)))
+        columns: Iterable[tuple[Any, Any]] = zip(self, others, strict=True)
+        return self._make(np.append(mine, theirs) for mine, theirs in columns)
 
     def best_first(self) -> "Members":
         return self.take(np.lexsort((self.person_id, -self.score)))

@@ -1,5 +1,6 @@
 """A list of person ids as people save it: bare, under a header, with dates, or as one of our own downloads."""
 
+import codecs
 import re
 
 import pyarrow as pa
@@ -14,9 +15,10 @@ from likemine.work.cohorts import Listed
 
 START = Column("cohort_start_date", Kind.DATE, required=False, aliases=("index_date", "start_date"))
 END = Column("cohort_end_date", Kind.DATE, required=False, aliases=("end_date",))
-_ID_NAMES = ("subject_id", "patient_id", "person_ids", "subject_ids", "patient_ids", "id", "ids", "person", "patient")
+# R heads a bare vector with x.
+_ID_NAMES = ("subject_id", "patient_id", "person_ids", "subject_ids", "patient_ids", "person", "patient", "id", "x")
 _OTHERS = [START, END, Column("timing", required=False), Column("cohort_definition_id", required=False)]
-_ONE_LINE_OF_NUMBERS = re.compile(rb"[\[(]?((?:[\"']?-?\d+[\"']?[ \t,;]+)+[\"']?-?\d+[\"']?)[\])]?")
+_PUNCTUATION = bytes.maketrans(b",;'\"[]()", b" " * 8)
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -25,9 +27,9 @@ def read_id_list(file: bytes, *, text_ids: bool) -> Listed:
         raise TooLargeError(f"The file is over the limit of {MAX_UPLOAD_BYTES >> 20} MB.")
     if file.startswith(_WORKBOOKS):
         raise InvalidRequestError("The file is a workbook or a zip. Save the list as CSV or plain text.")
-    if pasted := _ONE_LINE_OF_NUMBERS.fullmatch(file.removeprefix(b"\xef\xbb\xbf").strip().rstrip(b",;")):
-        file = b"\n".join(re.findall(rb"-?\d+", pasted[1]))
-    table = _read(file, [Column("person_id", Kind.TEXT if text_ids else Kind.ID, aliases=_ID_NAMES), *_OTHERS])
+    table = _read(
+        _one_to_a_line(file), [Column("person_id", Kind.TEXT if text_ids else Kind.ID, aliases=_ID_NAMES), *_OTHERS]
+    )
     if not len(table):
         raise InvalidRequestError("The file holds no person id.")
     if table["person_id"].null_count:
@@ -51,6 +53,17 @@ def listed_in(table: pa.Table) -> Listed:
         if faulty.any():
             raise InvalidRequestError(f"The person {person_ids[faulty.argmax()]} {fault}.")
     return Listed(person_ids=person_ids, timing=timing, start_days=starts.tolist(), end_days=ends.tolist())
+
+
+def _one_to_a_line(file: bytes) -> bytes:
+    """Numbers pasted from SQL, JSON or an e-mail. Several lines with several numbers each are a table, and stay one."""
+    text = file.removeprefix(codecs.BOM_UTF8).strip()
+    if re.fullmatch(rb"\d{1,3}(,\d{3})+", text):
+        raise InvalidRequestError(f"{text[:40].decode()} could be one id or several. Put each id on a line of its own.")
+    bare = text.translate(_PUNCTUATION).strip()
+    if re.search(rb"[^\d\s-]", bare) or (re.search(rb"[\r\n]", bare) and re.search(rb"\d[ \t]+[\d-]", bare)):
+        return file
+    return b"\n".join(bare.split(maxsplit=MAX_MEMBERS + 1)[: MAX_MEMBERS + 1])
 
 
 def _read(file: bytes, columns: list[Column]) -> pa.Table:

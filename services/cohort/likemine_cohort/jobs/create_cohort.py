@@ -24,7 +24,8 @@ _COHORT_TABLE = [Column("cohort_definition_id", Kind.ID), Column("person_id", Ki
 
 def handle(task: CreateTask, job: RunningJob) -> SavedCohort:
     listed = task.listed or _read_from_source(task, job)
-    members, unknown = _match(snapshot_of(job, task.snapshot), listed)
+    members, strangers = _match(snapshot_of(job, task.snapshot), listed)
+    unknown = list(dict.fromkeys(strangers))
     origin: Origin = "upload" if task.listed else "import"
     step = saving.step(job, origin, task.snapshot, members.size, source_cohort_id=task.source_cohort_id)
     cohort = saving.create(job, task.source_id, task.name, listed.timing, members, [step])
@@ -33,16 +34,16 @@ def handle(task: CreateTask, job: RunningJob) -> SavedCohort:
         members,
         [UNKNOWN_IDS] if unknown else [],
         added=members.size,
-        repeated=len(listed.person_ids) - members.size - len(unknown),
+        repeated=len(listed.person_ids) - members.size - len(strangers),
         unknown=len(unknown),
         unknown_ids=unknown[:MAX_LISTED_IDS],
     )
 
 
 def _match(snapshot: Snapshot, listed: Listed) -> tuple[Members, list[str]]:
-    """Each known person's first entry, and the distinct unknown ids."""
+    """Each known person's first entry, and the unknown ids."""
     found = rows_of(snapshot, listed.person_ids)
-    unknown = list(dict.fromkeys(listed.person_ids[at] for at in np.flatnonzero(found < 0).tolist()))
+    unknown = [listed.person_ids[at] for at in np.flatnonzero(found < 0).tolist()]
     if (found < 0).all():
         raise InvalidRequestError(f"None of the ids is in the source. The first are: {', '.join(unknown[:5])}.")
     entries = np.argsort(listed.start_days, kind="stable") if listed.start_days else np.arange(len(found))
@@ -57,13 +58,14 @@ def _match(snapshot: Snapshot, listed: Listed) -> tuple[Members, list[str]]:
 
 
 def _read_from_source(task: CreateTask, job: RunningJob) -> Listed:
+    """As in a compute, a cohort of the results schema hides one with the same id in the CDM's."""
     with job.workspace.database.connect() as connection:
         spec = find_source(connection, task.source_id).spec
     columns = [*_COHORT_TABLE, START, END]
     is_wanted = (pc.field("cohort_definition_id") == task.source_cohort_id) & pc.field("person_id").is_valid()
-    with open_tables(spec.location, spec.results_schema or spec.cdm_schema) as tables:
-        batches = tables.batches("cohort", columns) if tables.has("cohort") else []
-        rows = collect((batch.filter(is_wanted) for batch in batches), columns)
-    if not len(rows):
-        raise NotFoundError(f"The source's cohort table has no cohort {task.source_cohort_id}.")
-    return listed_in(rows)
+    for schema in dict.fromkeys([spec.results_schema or spec.cdm_schema, spec.cdm_schema]):
+        with open_tables(spec.location, schema) as tables:
+            batches = tables.batches("cohort", columns) if tables.has("cohort") else []
+            if len(rows := collect((batch.filter(is_wanted) for batch in batches), columns)):
+                return listed_in(rows)
+    raise NotFoundError(f"The source's cohort table has no cohort {task.source_cohort_id}.")

@@ -76,7 +76,7 @@ class _Concepts:
         names = [self.rows[index][1] for index in (ids - FIRST_ID).tolist()]
         rarity = np.random.default_rng(0).lognormal(0, 0.6, len(ids)) * [len(name) for name in names]
         chosen = {name: place for place, name in enumerate(_entries(words.COMMONEST))}
-        order = np.lexsort((rarity, [chosen.get(name, len(chosen)) for name in names]))
+        order = np.lexsort((rarity, np.array([chosen.get(name, len(chosen)) for name in names])))
         return Recordable(ids[order].astype(np.int32), themes[order])
 
     def concept_table(self) -> pa.Table:
