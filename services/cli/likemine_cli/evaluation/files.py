@@ -23,6 +23,7 @@ _CASE = [
     Column("observed", aliases=("phenotypes", "terms", "hpo_ids", "hpo_terms", "hpo_id", "hpo")),
     Column("excluded", required=False, aliases=("excluded_phenotypes", "excluded_terms", "negated")),
 ]
+_NOT_SPACE = re.compile(r"\S")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -46,7 +47,7 @@ def read_cases(path: Path) -> list[Case]:
     if path.is_dir() or ".zip" in suffixes:
         records = _from_phenopackets(path)
     elif suffixes & {".json", ".jsonl"}:
-        records = _from_json(path, is_lines=".jsonl" in suffixes)
+        records = _from_json(path)
     else:
         records = _from_table(path)
     if not records:
@@ -80,13 +81,14 @@ def _from_table(path: Path) -> list[dict[str, Any]]:
     return list(cases.values())
 
 
-def _from_json(path: Path, is_lines: bool) -> list[dict[str, Any]]:
-    text, records = read_text(path), []
-    for number, document in enumerate(text.split("\n") if is_lines else [text], 1):
+def _from_json(path: Path) -> list[dict[str, Any]]:
+    """Objects or lists of them, one after another, whichever of the two endings the file has."""
+    text, records, end = read_text(path), [], 0
+    while start := _NOT_SPACE.search(text, end):
         try:
-            parsed = json.loads(document) if document.strip() else []
+            parsed, end = json.JSONDecoder().raw_decode(text, start.start())
         except (ValueError, RecursionError) as error:
-            raise SourceError(f"{path.name}{f', line {number},' * is_lines} is not JSON: {error}.") from None
+            raise SourceError(f"{path.name} is not JSON: {error}.") from None
         records += parsed if isinstance(parsed, list) else [parsed]
     if not all(isinstance(record, dict) for record in records):
         raise SourceError(f"{path.name} must hold an object for each case.")

@@ -11,7 +11,7 @@ from likemine.dimensions import PHENOTYPES
 from likemine.snapshot import Snapshot
 from likemine.snapshot.snapshot import OPEN_SNAPSHOTS
 
-UNSTATED_FREQUENCY = 0.6
+UNSTATED_FREQUENCY = 0.7
 FREQUENCY_POWER = 0.75  # Below 1, since a rare sign is reported more often than it occurs.
 VAGUENESS = 0.5  # A term's parent is reported in its place this often, relative to the term itself.
 UNKNOWN_WEIGHT = 3.0  # Signs that the catalogue omits. Without it, a disease of one term explains that too well.
