@@ -29,7 +29,7 @@ def encode_names(names: Sequence[str], encoder: Encoder, home: Path, report: Rep
     cache = VectorCache(home, encoder.card)
     vectors, found = cache.look_up(names, encoder.width)
     places: dict[str, list[int]] = {}
-    for position in np.flatnonzero(~found):
+    for position in np.flatnonzero(~found).tolist():
         if names[position].strip():
             places.setdefault(names[position], []).append(position)
     # In order of length, each save holds few lengths and so fills its batches.

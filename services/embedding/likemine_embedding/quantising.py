@@ -33,7 +33,7 @@ class IndexBuilder:
     def encode(self, vectors: Floats) -> Codes:
         """The same codes as faiss makes, many times faster."""
         nearest = _nearest_centroids(vectors.reshape(-1, PARTS, PART_WIDTH), self._centroids)
-        return nearest[:, 0::2] | nearest[:, 1::2] << CODE_BITS
+        return np.asarray(nearest[:, 0::2] | nearest[:, 1::2] << CODE_BITS, np.uint8)
 
     def add(self, codes: Codes) -> None:
         self._index.add_sa_codes(codes)

@@ -1,6 +1,6 @@
 """Which model the embedding service uses."""
 
-from typing import Literal, Self
+from typing import Literal
 
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -25,7 +25,7 @@ class ModelSettings(BaseSettings):
     onnx_file: str | None = Field(default=None, description="A ready ONNX file of the model, to use as it is.")
 
     @classmethod
-    def of(cls, model: str | None = None) -> Self:
+    def of(cls, model: str | None = None) -> "ModelSettings":
         """The configured model, or another. The configured revision, pooling and file are not for another."""
         try:
             configured = cls()

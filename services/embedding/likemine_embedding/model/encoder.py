@@ -37,7 +37,7 @@ class Encoder:
     @staticmethod
     def load(settings: ModelSettings, home: Path) -> "Encoder":
         try:
-            return _open(prepare(settings, home / "embedding" / "models"))
+            return _open(prepare(settings, home))
         except Exception as error:  # Five libraries take part, and some raise bare Exceptions.
             cause = str(error) if isinstance(error, ModelError) else f"{type(error).__name__}: {error}"
             raise ModelError(

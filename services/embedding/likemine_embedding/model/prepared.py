@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import onnx
 import xxhash
@@ -18,18 +17,20 @@ GRAPH, TOKENIZER, CARD = "model.onnx", "tokenizer.json", "card.json"
 MAX_TOKENS = 64
 
 
-def prepare(settings: ModelSettings, models: Path) -> Path:
-    """The folder under `models` that holds this model's graph, tokenizer and card."""
-    checkpoint = Checkpoint(settings)
-    folder = models / xxhash.xxh3_64_hexdigest(checkpoint.stamp().encode())
-    models.mkdir(parents=True, exist_ok=True)
+def model_folder(settings: ModelSettings, home: Path) -> Path:
+    """Where this model's graph, tokenizer and card are, once it has been prepared."""
+    return home / "embedding" / "models" / xxhash.xxh3_64_hexdigest(Checkpoint(settings).stamp().encode())
+
+
+def prepare(settings: ModelSettings, home: Path) -> Path:
+    folder = model_folder(settings, home)
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
-            with TemporaryDirectory(dir=models) as scratch:
-                draft = Path(scratch, "model")
-                draft.mkdir()
-                _convert(checkpoint, draft)
-                draft.rename(folder)
+            draft = folder.with_suffix(".draft")
+            draft.mkdir(exist_ok=True)  # A conversion that was killed has left one, whose files are written over.
+            _convert(Checkpoint(settings), draft)
+            draft.rename(folder)
     return folder
 
 
