@@ -36,14 +36,21 @@ class HierarchySimilarity:
 
 def concept_pairs(snapshot: Snapshot, dimension: str, seed_ids: Ints, target_ids: Ints) -> Pairs:
     """Its ancestors are vocabulary entries."""
-    is_everything = len(target_ids) == len(snapshot.concept_sets[dimension].concept_ids)
-    pairs = _against_everything(snapshot, dimension) if is_everything else _against(snapshot, dimension, target_ids)
+    if len(target_ids) == len(snapshot.concept_sets[dimension].concept_ids):
+        pairs = _against_everything(snapshot, dimension)
+    else:
+        pairs = _against_some(snapshot, dimension, target_ids.astype(np.int64).tobytes())
     return pairs.compare(find(snapshot.vocabulary.ids, seed_ids))
 
 
 @lru_cache(OPEN_SNAPSHOTS)
 def _against_everything(snapshot: Snapshot, dimension: str) -> TermPairs:
     return _against(snapshot, dimension, snapshot.concept_sets[dimension].concept_ids)
+
+
+@lru_cache(1)  # A large seed comes block by block, each with the same targets.
+def _against_some(snapshot: Snapshot, dimension: str, target_ids: bytes) -> TermPairs:
+    return _against(snapshot, dimension, np.frombuffer(target_ids, np.int64))
 
 
 def _against(snapshot: Snapshot, dimension: str, target_ids: Ints) -> TermPairs:

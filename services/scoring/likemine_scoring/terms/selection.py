@@ -11,7 +11,7 @@ from likemine.ontology.model import ANY
 from likemine.ontology.spelling import Resolved
 from likemine_scoring.terms.lexicons import Lexicon
 
-MAX_SELECTORS = 50  # Each one reads every term.
+MAX_SELECTORS = 20  # Each one reads every term.
 _RELATIVES = re.compile(r"\.(desc|anc)[a-z]*(?://p(?:redicates)?=(.+))?")
 
 
