@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from benchmarks.load import Searcher, per_second
+from benchmarks.load import Searcher, megabytes, per_second
 from benchmarks.scipy_baseline import ScipyBaseline
 from benchmarks.support import HOME, computed, open_workspace, random_rows, source_name, time_each
 from tests.support.platform import Platform
@@ -25,6 +25,7 @@ def main(persons: int = 1_000_000, seeds: int = 200, workers: int = 2, clients: 
         per_second(searcher.found, ids[:20], clients)
         http = time_each(searcher.found, snapshot.ids_of(np.array(rows)))
         throughput = per_second(searcher.found, ids[20:], clients)
+        memory = megabytes(platform)
 
         hits = searcher.search(snapshot.ids_of(np.array(rows[:1]))[0]).body["similar_patients"]
         assert np.allclose([hit["match_score"] for hit in hits], baseline.search(rows[0])[1], atol=1e-4)
@@ -33,6 +34,7 @@ def main(persons: int = 1_000_000, seeds: int = 200, workers: int = 2, clients: 
     print(f"SciPy in process  median {scipy.median:6.1f} ms  p99 {scipy.p99:6.1f} ms")
     print(f"Through HTTP      median {http.median:6.1f} ms  p99 {http.p99:6.1f} ms  {scipy.median / http.median:.1f}×")
     print(f"{clients} clients at once  {throughput:.0f} searches/s")
+    print("Memory            " + ", ".join(f"{name} {size:,.0f} MB" for name, size in memory.items()))
 
 
 if __name__ == "__main__":

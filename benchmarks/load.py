@@ -8,6 +8,10 @@ from http.client import HTTPConnection
 from threading import local
 from typing import Any, NamedTuple
 
+import psutil
+
+from tests.support.platform import Platform
+
 SEARCH = "/api/v1/patient-similarity/search"
 
 
@@ -49,3 +53,14 @@ def per_second(action: Callable[[str], object], inputs: Iterable[str], clients: 
     started = time.perf_counter()
     with ThreadPoolExecutor(clients) as threads:
         return len(list(threads.map(action, inputs))) / (time.perf_counter() - started)
+
+
+def megabytes(platform: Platform) -> dict[str, float]:
+    """Each service's memory, and Redis's. Where the system can tell, pages that processes share count once."""
+
+    def size(process: psutil.Process) -> float:
+        memory = process.memory_full_info()
+        return float(getattr(memory, "pss", memory.rss)) / 1e6
+
+    parents = platform.processes | {"redis": psutil.Process(platform.redis.process.pid)}
+    return {name: sum(map(size, (parent, *parent.children()))) for name, parent in parents.items()}

@@ -1,7 +1,8 @@
 """Settings, each read from the `LIKEMINE_*` variable of its name."""
 
+import json
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import platformdirs
 from pydantic import (
@@ -14,7 +15,7 @@ from pydantic import (
     ValidationInfo,
     field_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from likemine.jobs.kinds import Queue
 
@@ -40,7 +41,9 @@ class Settings(BaseSettings):
     jwt_audience: str | None = None
     jwt_jwks_url: str | None = Field(None, pattern=r"^https?://")
 
-    workers: dict[Queue, NonNegativeInt] = {}  # Processes for each queue, where not one: {"scoring": 4}.
+    workers: Annotated[
+        dict[Queue, NonNegativeInt], NoDecode
+    ] = {}  # Processes for each queue, where not one: {"scoring": 4}.
 
     cache_seconds: NonNegativeFloat = 3600
     job_retention_hours: PositiveFloat = 24
@@ -50,6 +53,19 @@ class Settings(BaseSettings):
 
     first_cohort_id: PositiveInt = 2_000_000_000  # Far above ATLAS's ids, and inside a 32-bit column.
     death_grace_days: int = Field(60, ge=0)
+
+    @field_validator("workers", mode="before")
+    @classmethod
+    def _is_json(cls, value: Any) -> Any:
+        """Decoded here, so that a mistake is reported like any other setting's."""
+        return json.loads(value) if isinstance(value, str) else value
+
+    @field_validator("redis_url")
+    @classmethod
+    def _is_for_redis(cls, url: SecretStr) -> SecretStr:
+        if not url.get_secret_value().startswith(("redis://", "rediss://")):
+            raise ValueError("give redis://:PASSWORD@HOST:PORT/0, or rediss://… for TLS")
+        return url
 
     @field_validator("jwt_jwks_url")
     @classmethod

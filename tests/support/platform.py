@@ -33,11 +33,10 @@ class Platform:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         settings = {"requests_per_second": 0, "wait_seconds": 60, "redis_url": self.redis.url} | settings
-        workers = {"LIKEMINE_WORKERS": settings.pop("workers", "{}")}
         self.home = Home(settings.pop("home", folder / "home"), **settings)
         self.workspace = self.home.workspace
         self.cli = self.home.cli
-        self.environment = self.home.environment | workers | {"HF_HUB_OFFLINE": "1"} | (environment or {})
+        self.environment = self.home.environment | {"HF_HUB_OFFLINE": "1"} | (environment or {})
         self.broker = Broker(self.workspace.settings)
         self.processes = {}
         self._clients = []

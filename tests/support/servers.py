@@ -21,12 +21,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, seconds=60, what=None):
+def wait_until(condition, seconds=60, what=None, pause=0.05):
     """Gives the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"waited {seconds} s for {what or condition}"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 

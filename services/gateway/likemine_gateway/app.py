@@ -37,6 +37,7 @@ def create_app(workspace: Workspace) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         lifespan=_lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # It would export URLs and errors' messages.
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.gateway = gateway = Gateway(workspace)
@@ -54,16 +55,25 @@ def create_app(workspace: Workspace) -> FastAPI:
 
 def serve(workspace: Workspace) -> None:
     settings = workspace.settings
+    app = create_app(workspace)
+    app.openapi()  # This builds every route and model now, rather than in the first requests.
+    gc.freeze()  # A full collection over all that was imported would stall every open request.
     # Uvicorn's access log would hold query strings, and so person ids.
-    options = {"access_log": False, "log_config": None, "server_header": False, "timeout_graceful_shutdown": 5}
-    uvicorn.run(create_app(workspace), host=settings.host, port=settings.port, **options)
+    uvicorn.run(
+        app,
+        host=settings.host,
+        port=settings.port,
+        access_log=False,
+        log_config=None,
+        server_header=False,
+        timeout_graceful_shutdown=5,
+    )
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     gateway: Gateway = app.state.gateway
 
-    gc.freeze()  # A full collection over all that was imported would stall every open request.
     listener = asyncio.create_task(gateway.endings.listen())
     with (
         repeating(sweep, SWEEP_SECONDS, gateway.workspace, gateway.broker),

@@ -21,6 +21,9 @@ from likemine_gateway.rates import RateLimiter
 
 logger = logging.getLogger("likemine.gateway")
 
+SMALL_BODY_BYTES = 2**16
+LARGE_BODIES_AT_ONCE = 2
+
 # Only an opaque id is taken over from a caller, so that the header cannot put anything else in the logs.
 _OPAQUE_ID = re.compile(r"[0-9a-fA-F]{8}(-?[0-9a-fA-F]{4}){3}-?[0-9a-fA-F]{12}")
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
@@ -34,6 +37,7 @@ class Front:
         self.identifier = Identifier(gateway.workspace)
         self.rates = RateLimiter(self.settings.requests_per_second)
         self.open_requests = 0
+        self.open_bytes = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -65,6 +69,16 @@ class Front:
         return _record(scope, status, time.perf_counter() - started)
 
     async def _admit(self, scope: Scope, headers: Headers, receive: Receive, send: Send) -> None:
+        size = 0
+
+        async def receive_counted() -> Message:
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            self.open_bytes += len(message.get("body", b""))
+            self._check_size(size)
+            return message
+
         if self.open_requests >= self.settings.max_open_requests:
             raise UnavailableError("The gateway has too many open requests. Try again shortly.")
         self.open_requests += 1
@@ -73,26 +87,18 @@ class Front:
             scope.setdefault("state", {})["caller"] = caller
             self.rates.take(caller.name)
             self._check_size(int(headers.get("content-length", 0)))
-            await self.app(scope, self._limited(receive), send)
+            await self.app(scope, receive_counted, send)
         finally:
             self.open_requests -= 1
-
-    def _limited(self, receive: Receive) -> Receive:
-        size = 0
-
-        async def receive_counted() -> Message:
-            nonlocal size
-            message = await receive()
-            size += len(message.get("body", b""))
-            self._check_size(size)
-            return message
-
-        return receive_counted
+            self.open_bytes -= size
 
     def _check_size(self, size: int) -> None:
-        if size > self.settings.max_body_bytes:
-            # FastAPI turns any other error that it meets while reading a body into a 400.
-            raise HTTPException(413, f"The body is over the limit of {self.settings.max_body_bytes:,} bytes.")
+        """FastAPI turns any error but an HTTPException into a 400 while it reads a body."""
+        limit = self.settings.max_body_bytes
+        if size > limit:
+            raise HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
+        if size > SMALL_BODY_BYTES and self.open_bytes > LARGE_BODIES_AT_ONCE * limit:
+            raise HTTPException(503, "The gateway is busy with other large requests. Try again shortly.")
 
 
 def _record(scope: Scope, status: int, seconds: float) -> None:

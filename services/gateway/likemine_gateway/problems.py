@@ -32,6 +32,7 @@ STATUSES = {
     errors.UnavailableError.code: 503,
     errors.ModelError.code: 503,
 }
+_CODES = {404: errors.NotFoundError.code, 413: errors.TooLargeError.code, 503: errors.UnavailableError.code}
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "2"}}
 EXPECTED = (errors.LikemineError, RequestValidationError, HTTPException)
 
@@ -44,9 +45,11 @@ def problem_for(error: Exception) -> Response:
             fields = [_field_problem(detail) for detail in error.errors()[:MOST_FIELD_PROBLEMS]]
             detail = "; ".join(f"{field.field}: {field.message}" for field in fields)
             return _problem(422, errors.InvalidRequestError.code, detail, fields)
+        case HTTPException(status_code=400):  # FastAPI's word for a body that it cannot decode.
+            return problem_for(errors.InvalidRequestError("body: is not JSON in UTF-8"))
         case HTTPException():
-            code = {404: errors.NotFoundError.code, 413: errors.TooLargeError.code}.get(error.status_code)
-            return _problem(error.status_code, code or errors.InvalidRequestError.code, error.detail, (), error.headers)
+            code = _CODES.get(error.status_code, errors.InvalidRequestError.code)
+            return _problem(error.status_code, code, error.detail, (), error.headers)
         case OperationalError() | PoolTimeoutError():
             logger.warning("could not use the app database", exc_info=error)
             return problem_for(errors.UnavailableError("The app database is down, busy or full. Try again."))
@@ -57,6 +60,8 @@ def problem_for(error: Exception) -> Response:
 def _field_problem(detail: Mapping[str, Any]) -> FieldProblem:
     if detail["type"] == "json_invalid":
         return FieldProblem(field="body", message=f"is not JSON: {detail['ctx']['error']}")
+    if isinstance(detail["input"], bytes) and detail["loc"] == ("body",):
+        return FieldProblem(field="body", message="send JSON, with `Content-Type: application/json`")
     path = [str(part) for part in detail["loc"] if part != "[key]"]
     field = ".".join(path[1:]) or path[0]
     # A name that the caller made up is quoted back, and JSON can spell one that is not valid Unicode.

@@ -30,7 +30,16 @@ _ERRORS = {
     "429": "The caller is over its rate limit. Wait for `Retry-After` seconds.",
     "503": "No worker is up, or the queue is full. Wait for `Retry-After` seconds.",
 }
-_PARAMETER_EXAMPLES = {"source_id": "demo", "person_a": "1", "person_b": "2", "q": "chronic", "key": "genomics"}
+_PARAMETER_EXAMPLES = {
+    "name": "example",
+    "cohort_id": 1,
+    "job_id": "3f2b8c1e9a4d4e0f8b7a6c5d4e3f2a1b",
+    "source_id": "demo",
+    "person_a": "1",
+    "person_b": "2",
+    "q": "chronic",
+    "key": "genomics",
+}
 _BEARER = {"type": "http", "scheme": "bearer", "description": "A key from `likemine key create`, or a provider's JWT."}
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import ssl
 import time
 from collections.abc import Iterable
 
@@ -46,6 +47,8 @@ class Broker:
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
             broker_channel_error_retry=True,
+            # Celery would otherwise accept any certificate.
+            broker_use_ssl=self.url.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
             worker_prefetch_multiplier=1,
             worker_enable_remote_control=False,
         )

@@ -1,7 +1,7 @@
 """What a handler can do with the job that it runs, and how its end is recorded."""
 
-import errno
 import logging
+import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -106,9 +106,10 @@ class RunningJob(ABC):
     def _explain(self, error: Exception) -> LikemineError:
         if isinstance(error, LikemineError):
             return error
-        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-            return UnavailableError("The disk that holds LIKEMINE_HOME is full. Free some space and try again.")
         logger.error("job crashed", exc_info=error, extra={"fields": {"job_id": self.id}})
+        if isinstance(error, OSError):  # NumPy and Arrow report a full disk without its error number.
+            cause = os.strerror(error.errno) if error.errno else "The transfer was cut short"
+            return UnavailableError(f"A file could not be used: {cause}. Is the disk of LIKEMINE_HOME full?")
         return LikemineError(f"The job hit an unexpected {type(error).__name__}. The worker's log shows where.")
 
     def _follower_row(self, kind: JobKind[TaskT, Any], task: TaskT) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from likemine.workspace import Workspace
 
 SWEEP_SECONDS = 1.0
 DELIVERY_TIME = timedelta(seconds=2)
+_LAPSED, _LOST = RESCUED_JOBS.labels("lease-lapsed"), RESCUED_JOBS.labels("message-lost")
 
 
 def sweep(workspace: Workspace, broker: Broker) -> None:
@@ -26,13 +27,16 @@ def _rescue_abandoned(workspace: Workspace, broker: Broker) -> None:
     overdue = and_(IS_OPEN, jobs.c.deadline < now())
     attempts = workspace.settings.max_attempts
     with workspace.database.begin() as connection:
-        if not connection.scalar(select(jobs.c.id).where(IS_OPEN, or_(lapsed, overdue)).limit(1)):
+        # A frozen worker may hold its job's row, which must not hold up the rescue of others.
+        abandoned = select(jobs.c.id).where(IS_OPEN, or_(lapsed, overdue)).with_for_update(skip_locked=True)
+        if not (job_ids := connection.scalars(abandoned).all()):
             return
+        lapsed, overdue = (and_(jobs.c.id.in_(job_ids), condition) for condition in (lapsed, overdue))
         given_up = LikemineError("The process that ran this job died, and no attempt is left.")
         nudges = store.end(connection, given_up, lapsed, jobs.c.attempts >= attempts)
         nudges += store.end(connection, UnavailableError("No worker finished the job in time."), overdue)
         rescued = store.requeue(connection, lapsed)
-    RESCUED_JOBS.labels("lease-lapsed").inc(len(rescued))
+    _LAPSED.inc(len(rescued))
     broker.send(nudges + rescued)
 
 
@@ -46,5 +50,5 @@ def _resend_lost(workspace: Workspace, broker: Broker) -> None:
         if broker.depth(queue) < count:
             with workspace.database.begin() as connection:
                 nudges = store.resend(connection, jobs.c.queue == queue, is_late)
-            RESCUED_JOBS.labels("message-lost").inc(len(nudges))
+            _LOST.inc(len(nudges))
             broker.send(nudges)
