@@ -11,7 +11,7 @@ async function readPages(scope) {
   const cohorts = [];
   let cursor;
   do {
-    const page = await get("/cohorts", { source_id: scope.source.id, cursor, limit: 200 });
+    const page = await get("/cohorts", { source_id: scope.source.id, cursor, limit: 5000 });
     cohorts.push(...page.cohorts);
     cursor = page.next_cursor;
   } while (cursor);

@@ -30,8 +30,18 @@ export function outcomesPane(scope, population, hasTimeZero, signal) {
   const onChange = () => body.isConnected && follow();
   addEventListener("linkchange", onChange, { signal });
   follow();
-  const outcome = linkedConcepts(scope, "outcome", "Outcome, if not death", ["conditions", "drugs", "procedures"]);
+  // An anchored set lists only what happened by the index date, and an outcome comes after it.
+  const outcome = linkedConcepts(withWholeRecord(scope), "outcome", "Outcome, if not death", [
+    "conditions",
+    "drugs",
+    "procedures",
+  ]);
   return [el("div.row.options-row", outcome, field("Curves", linkedSelect("split", SPLITS))), body];
+}
+
+function withWholeRecord(scope) {
+  const whole = scope.source.feature_sets.find((set) => !set.anchored);
+  return { ...scope, ids: { ...scope.ids, feature_set: whole?.name ?? scope.setName } };
 }
 
 function noTimeZero(scope, population) {

@@ -14,7 +14,7 @@ export function runSignedIn(page) {
   function start() {
     if (link.get("key")) {
       storedKey.set(link.get("key").trim());
-      link.update({ key: null });
+      history.replaceState(null, "", link.with({ key: null }));
     }
     if (!storedKey.get()) return signOut();
     if (!/^[!-~]+$/.test(storedKey.get())) return signOut("That is not a key: it has spaces or unusual characters.");

@@ -1,5 +1,6 @@
 // Runs the link's search whenever it changes, and shows the answer.
 
+import { cohortName } from "../cohorts/choice.js";
 import { outcomesPane } from "../cohorts/outcomes.js";
 import { profilePane } from "../cohorts/profile.js";
 import { post } from "../lib/api.js";
@@ -30,12 +31,14 @@ export function resultsPane(scope, signal, onSearched) {
     if (!request) return invitation(scope);
     const path = request.cohort_definition_id ? "search-from-cohort" : "search";
     const result = await post(`/patient-similarity/${path}`, request, searchSignal);
+    const cohort = request.cohort_definition_id && (await cohortName(scope, request.cohort_definition_id));
+    searchSignal.throwIfAborted();
     onSearched(result.metadata);
     if (link.get("compare") && node.isConnected && !document.querySelector("dialog")) {
       openComparison(scope, link.get("compare"));
     }
     return [
-      summary(scope, result),
+      summary(scope, result, cohort),
       notices(scope, result),
       scoreMeaning(scope, result),
       matches(scope, result, signal),
@@ -68,12 +71,12 @@ function invitation(scope) {
   );
 }
 
-function summary(scope, result) {
+function summary(scope, result, cohort) {
   const { seed, metadata, mode, similar_patients: hits } = result;
   const from = link.get("seed_source");
   const seedName = {
     person: seed.label ?? (from ? `${link.get("person")} of ${from}` : `${scope.noun} ${link.get("person")}`),
-    cohort: seed.label ?? `cohort ${link.get("cohort")}`,
+    cohort,
     profile: "this profile",
   }[seed.kind];
   const copied = el("span.hint", { role: "status" });
