@@ -5,6 +5,13 @@ cd "$(dirname "$0")/.."
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
+has_postgresql() {
+    for initdb in initdb /usr/lib/postgresql/*/bin/initdb /opt/homebrew/opt/postgresql*/bin/initdb /usr/local/opt/postgresql*/bin/initdb; do
+        if has "$initdb"; then return 0; fi
+    done
+    return 1
+}
+
 # Installs a Debian package ($1) or a Homebrew formula ($2).
 install() {
     if has apt-get; then
@@ -27,11 +34,15 @@ has redis-server || install redis-server redis
 groups=--no-dev
 if [ "${1:-}" = test ]; then
     groups=--all-groups
-    has initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || ls "$(has brew && brew --prefix)"/opt/postgresql*/bin/initdb >/dev/null 2>&1 ||
-        install postgresql postgresql@17
+    has_postgresql || install postgresql postgresql@17
     has chromium || [ -d "/Applications/Google Chrome.app" ] || install chromium google-chrome
     has curl || install curl curl
     has jq || install jq jq
+    # Debian 12's Compose is too old. Without a newer one, the test of docker-compose.yml is skipped.
+    if ! docker compose version >/dev/null 2>&1 && [ ! -d .tools/compose ] && has micromamba; then
+        echo "Installing docker-compose from conda-forge into .tools."
+        micromamba create --yes --quiet --prefix "$PWD/.tools/compose" --channel conda-forge docker-compose
+    fi
 fi
 
 uv=$(command -v uv || echo .tools/bin/uv)
