@@ -19,7 +19,7 @@ class PresetBody(Request):
 
 
 class DefaultPreset(Request):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"name": None}]})
+    model_config = ConfigDict(json_schema_extra={"examples": [{"name": "example"}]})
 
     name: Name | None = Field(description="Null goes back to the deployment's defaults.")
 

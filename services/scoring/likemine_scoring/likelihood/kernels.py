@@ -68,3 +68,12 @@ def chief_causes(terms: Ints, rows: Ints, told_as: Sparse, weights: Sparse, exac
                     most, causes[line, place, 0], causes[line, place, 1] = added, own, link
         factors[ancestors] = 0
     return causes
+
+
+def compile_kernels() -> None:
+    """Run each on a catalogue of one disease with one term, so that the first search does not wait for them."""
+    wide, narrow, one = np.zeros(1, np.int64), np.zeros(1, np.int32), np.ones(1)
+    matrix = Sparse(np.arange(2), narrow, one)
+    likelihood_ratios(wide, narrow, 1, matrix, matrix, one, one)
+    expected_frequencies(wide, narrow, 1, Ragged.of([[0]]), matrix)
+    chief_causes(wide, wide, matrix, matrix, one, one)
