@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from likemine.api.cohorts import MAX_MEMBERS
+from likemine.array_files import read_arrays
 from likemine.arrays import Ints
 from likemine.cohorts.dates import end_of_period, observed_span
 from likemine.cohorts.members import Members, ids_at, members_of, rows_of
@@ -53,8 +54,8 @@ def hit_members(job: RunningJob, hits: Hits) -> tuple[Members, list[str]]:
         ranked = rank(job, hits, only_count=False)
         if ranked.file is None:
             raise TooLargeError(f"More than {MAX_MEMBERS:,} score that high, the limit of a cohort. Raise min_score.")
-        with np.load(job.folder / ranked.file) as found:
-            rows, scores, warnings = found["rows"], found["scores"], ranked.warnings
+        found = read_arrays(job.folder / ranked.file)
+        rows, scores, warnings = found["rows"], found["scores"], ranked.warnings
     if not len(rows):
         raise InvalidRequestError("Nobody scores that high. Lower min_score, or loosen the search's filters.")
     if hits.timing == "index_date":

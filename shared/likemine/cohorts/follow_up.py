@@ -1,6 +1,6 @@
 """How long each person was followed from their index date, and how that ended."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class FollowUp(NamedTuple):
     died_late: Bools
 
     def take(self, chosen: Bools) -> "FollowUp":
-        return self._make(column[chosen] for column in self)
+        return FollowUp(*(cast(Any, column)[chosen] for column in self))
 
 
 class Sample(NamedTuple):
@@ -37,7 +37,7 @@ class Sample(NamedTuple):
     competing: Bools
 
     def take(self, chosen: Bools) -> "Sample":
-        return self._make(column[chosen] for column in self)
+        return Sample(*(cast(Any, column)[chosen] for column in self))
 
     def ending_on(self, days: Ints, which: Bools | None = None) -> Ints:
         """How many end on each of the days, which must include all their durations."""

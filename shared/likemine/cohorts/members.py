@@ -2,12 +2,13 @@
 
 import io
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, select
 
+from likemine.array_files import read_arrays
 from likemine.arrays import Bools, Floats, Ints, find
 from likemine.db.tables import cohorts
 from likemine.errors import ConflictError, NotFoundError
@@ -38,10 +39,10 @@ class Members(NamedTuple):
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Members":
-        with np.load(io.BytesIO(stored), allow_pickle=False) as columns:
-            if columns["format"] > FORMAT_VERSION:
-                raise ConflictError("A newer Likemine stored this cohort. Upgrade this installation too.")
-            return cls(*(columns[name] for name in cls._fields))
+        columns = read_arrays(io.BytesIO(stored))
+        if columns["format"] > FORMAT_VERSION:
+            raise ConflictError("A newer Likemine stored this cohort. Upgrade this installation too.")
+        return cls(*(columns[name] for name in cls._fields))
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
@@ -53,11 +54,11 @@ class Members(NamedTuple):
         return len(self.person_id)
 
     def take(self, chosen: Ints | Bools | slice) -> "Members":
-        return self._make(column[chosen] for column in self)
+        return Members(*(cast(Any, column)[chosen] for column in self))
 
     def plus(self, others: "Members") -> "Members":
         columns: Iterable[tuple[Any, Any]] = zip(self, others, strict=True)
-        return self._make(np.append(mine, theirs) for mine, theirs in columns)
+        return Members(*(np.append(mine, theirs) for mine, theirs in columns))
 
     def best_first(self) -> "Members":
         return self.take(np.lexsort((self.person_id, -self.score)))

@@ -1,8 +1,9 @@
 """Joins the ranges into a snapshot."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -53,9 +54,10 @@ def assemble(
             threads.submit(_write_cohorts, writer, catalogue.scratch, ranges, first_rows),
             threads.submit(lambda: write_vocabulary(writer, kept_vocabulary(catalogue.scratch))),
         ]
-        for done, written in enumerate(as_completed([*dimensions.values(), *others]), 1):
+        writing: list[Future[Any]] = [*dimensions.values(), *others]
+        for done, written in enumerate(as_completed(writing), 1):
             written.result()
-            report(done / (len(dimensions) + len(others) + 1))
+            report(done / (len(writing) + 1))
         summary = SnapshotSummary(
             kind="omop",
             rules=rules,

@@ -111,7 +111,7 @@ class Catalogue:
             for scan in self._scans.get(table, []):
                 keys, missing = scan["keys"].T
                 self._recode(scan, np.where(np.isin(keys, hidden) | (missing != 0), -1, find(ids, keys)))
-        names = {}
+        names: dict[int, str | None] = {}
         for batch in read(COHORT_NAMES) if len(ids) else []:
             names |= dict(zip(*(column.to_pylist() for column in batch.columns), strict=True))
         self.scratch.keep_note("cohort_names", [names.get(cohort_id) or "" for cohort_id in ids.tolist()])

@@ -29,7 +29,7 @@ class Hierarchy(NamedTuple):
 
 def read_hierarchy(batches: Iterable[pa.RecordBatch], also: Ints, scratch: Scratch, quality: Quality) -> Hierarchy:
     """The hierarchy of the table's concepts, and of those in `also`."""
-    coder, chunks = Coder(), []
+    coder, chunks = Coder(), list[str]()
     coder.encode(also)
     for batch in batches:
         below, above = ids_of(batch[0]), ids_of(batch[1])

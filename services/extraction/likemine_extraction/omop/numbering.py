@@ -54,6 +54,7 @@ class Coder:
     """Numbers ids, or pairs of them, in the order in which they are first seen."""
 
     def __init__(self) -> None:
+        self._count = 0
         self._make_room(1 << 10)
 
     @property

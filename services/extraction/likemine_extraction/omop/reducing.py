@@ -71,7 +71,7 @@ def joined_periods(periods: Records) -> Records:
 def latest_results(results: Records, size: int, tests: int) -> Records:
     """Each row's latest value of each test, by date, then time, then value."""
     order = counting_order(results["row"], np.bincount(results["row"], minlength=size))
-    chosen = _latest(order, *(results[name] for name in ("row", "code", "day", "time", "value")), tests)
+    chosen = _latest(order, results["row"], results["code"], results["day"], results["time"], results["value"], tests)
     return {name: results[name][chosen] for name in ("row", "code", "value")}
 
 

@@ -85,7 +85,7 @@ class Scan:
             keys = ids_of(batch[2]), ids_of(pc.is_null(batch[2]).cast(pa.int64()))
             return records | {"code": self._coder.encode(*keys), "end": days_of(batch[3])}
         concept_ids = ids_of(batch[2])
-        self._quality.note(self._table, "no_concept", len(concept_ids) - np.count_nonzero(concept_ids))
+        self._quality.count(self._table, "no_concept", concept_ids == 0)
         if self._table == LABS:
             return records | {"code": self._coder.encode(concept_ids, ids_of(batch[3])), **self._results(batch)}
         return records | {"code": self._coder.encode(concept_ids)}

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from likemine.array_files import map_array
 from likemine.arrays import Ragged
 from likemine.jobs.running import RunningJob
 
@@ -33,10 +34,10 @@ class Scratch:
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         """Mapped, which keeps a file open. To hold arrays of many folders at once, `read` them."""
-        return np.asarray(np.load(self.folder / name, mmap_mode="r"))
+        return map_array(self.folder / name)
 
     def read(self, name: str) -> NDArray[Any]:
-        return np.asarray(np.load(self.folder / name))
+        return self[name].copy()
 
     def __setitem__(self, name: str, array: NDArray[Any]) -> None:
         # np.save would report a full disk without its errno.
