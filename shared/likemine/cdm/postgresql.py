@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 import pyarrow as pa
+from sqlalchemy import URL
 
 from likemine.cdm.databases import DatabaseTables, Relation, explained, quoted, stored_schema
 from likemine.cdm.location import Location
@@ -88,7 +89,8 @@ def _libpq_url(location: Location) -> str:
     options = _DEFAULTS | {key: values[-1] for key, values in location.url.normalized_query.items()}
     options |= {"password": location.url.password} if location.url.password else {}
     query = "&".join(f"{key}={quote(value, safe='')}" for key, value in options.items())
-    return f"{location.url._replace(drivername='postgresql', query={}, password=None)}?{query}"
+    url = location.url
+    return f"{URL.create('postgresql', url.username, None, url.host, url.port, url.database)}?{query}"
 
 
 def _holds(part: Part) -> str:

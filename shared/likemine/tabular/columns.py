@@ -126,7 +126,7 @@ def _decoded(values: pa.Array) -> pa.Array:
 
 
 def _first_undecodable(values: pa.Array) -> str:
-    texts = (value.decode(errors="replace") for value in values.drop_null().to_pylist())
+    texts: Iterator[str] = (value.decode(errors="replace") for value in values.drop_null().to_pylist())
     return next(text for text in texts if "\N{REPLACEMENT CHARACTER}" in text)
 
 
@@ -143,5 +143,5 @@ def _converter(kind: Kind) -> Callable[[pa.Array], pa.Array]:
 
 
 def _text(values: pa.Array) -> pa.Array:
-    text = pc.utf8_trim_whitespace(values.cast(pa.string()))
+    text = pc.utf8_trim_whitespace(pc.ascii_rtrim(values.cast(pa.string()), "\0"))
     return pc.if_else(pc.is_in(text, _NO_TEXT), None, text)

@@ -1,7 +1,9 @@
 """Delimited text. The header is the line that names the wanted columns, which also settles the separator."""
 
 import csv
+import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -48,20 +50,7 @@ class DelimitedFile:
     def batches(self, names: Sequence[str]) -> Iterator[pa.RecordBatch]:
         positions = [str(position) for position in range(len(self.names))]
         wanted = [str(self.names.index(name)) for name in names]
-        misshapen: list[pyarrow.csv.InvalidRow] = []
-
-        def judge(row: pyarrow.csv.InvalidRow) -> str:
-            if not row.text.replace(self._separator, "").strip():
-                return "skip"
-            misshapen.append(row)
-            return "error"
-
-        parsing = pyarrow.csv.ParseOptions(
-            delimiter=self._separator,
-            quote_char='"' if self._quoted else False,
-            newlines_in_values=self._quoted,
-            invalid_row_handler=judge,
-        )
+        parsing = _parsing(self._separator, self._quoted)
         converting = pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(positions, pa.binary()),
             include_columns=positions if self._quoted else wanted,
@@ -77,10 +66,10 @@ class DelimitedFile:
                         self._refuse_swallowed_rows(batch)
                     yield pa.record_batch([self._unquoted(batch[position]) for position in wanted], names=names)
             except pa.ArrowInvalid as error:
-                if misshapen:
-                    row = misshapen[0]
-                    shape = f"{row.actual_columns} fields where the header has {row.expected_columns}"
-                    raise SourceError(f"{self.label} has a row of {shape}: {row.text[:200]!r}") from None
+                if misshapen := re.search(r"Expected (\d+) columns, got (\d+): (.*)", str(error), re.DOTALL):
+                    expected, found, row = misshapen.groups()
+                    shape = f"{found} fields where the header has {expected}"
+                    raise SourceError(f"{self.label} has a row of {shape}: {row!r}") from None
                 if "Empty CSV file" not in str(error):
                     raise
 
@@ -101,6 +90,17 @@ class DelimitedFile:
         whole = rf'^ {"+" if self._quoted else "*"}"((?:[^"]|"")*)" *$'
         inner = pc.replace_substring(pc.replace_substring_regex(values, whole, r"\1"), '""', '"')
         return pc.if_else(pc.match_substring_regex(values, whole), inner, values)
+
+
+@cache
+def _parsing(separator: str, quoted: bool) -> pyarrow.csv.ParseOptions:
+    """Kept for good: if one of Arrow's threads were the last to hold the handler, it could abort Python at exit."""
+    return pyarrow.csv.ParseOptions(
+        delimiter=separator,
+        quote_char='"' if quoted else False,
+        newlines_in_values=quoted,
+        invalid_row_handler=lambda row: "error" if row.text.replace(separator, "").strip() else "skip",
+    )
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -35,7 +35,9 @@ def read_batches(
 
     def stream() -> pa.NativeFile:
         if isinstance(file, bytes):
-            return pa.BufferReader(file)
+            copy = pa.BufferOutputStream()  # Arrow's threads must hold nothing of Python's when it exits.
+            copy.write(file)
+            return pa.BufferReader(copy.getvalue())
         return pa.input_stream(file, compression=_COMPRESSIONS.get(file.suffix.lower()))
 
     with _reading(label):
