@@ -41,9 +41,8 @@ class Settings(BaseSettings):
     jwt_audience: str | None = None
     jwt_jwks_url: str | None = Field(None, pattern=r"^https?://")
 
-    workers: Annotated[
-        dict[Queue, NonNegativeInt], NoDecode
-    ] = {}  # Processes for each queue, where not one: {"scoring": 4}.
+    # Processes for each queue, where not one: {"scoring": 4}.
+    workers: Annotated[dict[Queue, NonNegativeInt], NoDecode] = {}
 
     cache_seconds: NonNegativeFloat = 3600
     job_retention_hours: PositiveFloat = 24

@@ -1,5 +1,6 @@
 """Load and input past a limit are refused, and service comes back."""
 
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -39,6 +40,18 @@ def test_a_full_queue_refuses_more_until_it_drains(platform, second_gateway):
     assert responses[-1].headers["Retry-After"]
     assert [platform.finish(accepted)["status"] for accepted in responses[:3]] == ["succeeded"] * 3
     assert search(gateway).status_code == 200
+
+
+def test_a_search_overtakes_the_rankings_of_waiting_exports(platform, second_gateway):
+    gateway = second_gateway(cache_seconds=0)
+    body = {"job_id": search(gateway).json()["job_id"], "min_score": 0.2}
+    with scoring_frozen(platform):
+        previews = [gateway.post("/patient-similarity/export-preview", json=body, headers=ASYNC) for _ in range(4)]
+        wait_until(lambda: platform.broker.depth("scoring") >= 3)
+        accepted = search(gateway, ASYNC)
+    assert [platform.finish(job)["status"] for job in (accepted, *previews)] == ["succeeded"] * 5
+    kinds = re.findall(r'"kind": "(\w+)"', platform.logs("scoring"))
+    assert kinds[-2:] == ["rank", "rank"]
 
 
 def test_open_requests_are_bounded(platform, second_gateway):

@@ -32,8 +32,10 @@ class Endings:
                 await asyncio.sleep(1)
 
     async def _relay(self) -> None:
-        options = {"socket_timeout": None, "socket_connect_timeout": TIMEOUT_SECONDS, "socket_keepalive": True}
-        async with Redis.from_url(self._url, **options) as redis, redis.pubsub() as channel:
+        redis = Redis.from_url(
+            self._url, socket_timeout=None, socket_connect_timeout=TIMEOUT_SECONDS, socket_keepalive=True
+        )
+        async with redis, redis.pubsub() as channel:
             await channel.subscribe(ENDED_CHANNEL)
             async for message in channel.listen():
                 if message["type"] == "message":

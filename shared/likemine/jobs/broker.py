@@ -22,6 +22,8 @@ ENDED_CHANNEL = "likemine:ended"
 HEARTBEAT_SECONDS = 1.0
 SILENCE_SECONDS = 4.0  # A worker that has been silent this long is taken for dead.
 TIMEOUT_SECONDS = 2.0
+# A caller's own job goes before other jobs' steps, so a search never waits behind a row of exports' rankings.
+FIRST, LAST = 0, 1
 
 
 class Broker:
@@ -42,6 +44,8 @@ class Broker:
             broker_transport_options={
                 "ack_emulation": False,
                 "max_retries": 0,
+                "priority_steps": [FIRST, LAST],
+                "sep": ":",
                 "socket_connect_timeout": TIMEOUT_SECONDS,
             },
             broker_connection_max_retries=None,
@@ -56,8 +60,9 @@ class Broker:
     def send(self, nudges: Iterable[Nudge]) -> None:
         """A nudge that cannot be sent is only late: the sweep sends it again."""
         try:
-            for job_id, queue in nudges:
-                self.celery.send_task(RUN_JOB, [job_id], queue=str(queue), ignore_result=True)
+            for job_id, queue, parent_id in nudges:
+                priority = FIRST if parent_id is None else LAST
+                self.celery.send_task(RUN_JOB, [job_id], queue=str(queue), priority=priority, ignore_result=True)
         except (OperationalError, RedisError):
             logger.warning("could not reach Redis; the job will be sent again", exc_info=True)
 
@@ -69,12 +74,12 @@ class Broker:
             logger.warning("could not reach Redis", exc_info=True)
 
     def depth(self, queue: str) -> int:
-        return self.redis.llen(queue)
+        return self.redis.llen(queue) + self.redis.llen(f"{queue}:{LAST}")
 
     def beat(self, queue: str, worker: str) -> None:
         key = _workers_key(queue)
-        with self.redis.pipeline(transaction=False) as pipeline:
-            pipeline.zadd(key, {worker: time.time()}).zremrangebyscore(key, 0, time.time() - SILENCE_SECONDS).execute()
+        self.redis.zadd(key, {worker: time.time()})
+        self.redis.zremrangebyscore(key, 0, time.time() - SILENCE_SECONDS)
 
     def sign_off(self, queue: str, worker: str) -> None:
         self.redis.zrem(_workers_key(queue), worker)

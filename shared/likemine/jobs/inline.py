@@ -94,7 +94,7 @@ class _InlineJob(RunningJob):
         return results
 
     def start(self, kind: JobKind[TaskT, Any], task: TaskT) -> str:
-        row = self._follower_row(kind, task) | self._runner.columns
+        row: dict[str, Any] = self._follower_row(kind, task) | self._runner.columns
         with self.transaction() as connection:
             store.add(connection, [row])
             claimed = store.claim(connection, row["id"], self.workspace.settings.lease_seconds)

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, and_, or_, select, tuple_
 
 from likemine.access import Caller
-from likemine.api.common import Response
+from likemine.api.common import Response, Result
 from likemine.api.jobs import Job, JobError, JobQuery, JobStatus
 from likemine.db.tables import jobs
 from likemine.errors import ForbiddenError, LikemineError, NotFoundError, SourceError
@@ -78,7 +78,7 @@ def visible_result(caller: Caller, job: JobRow) -> Response:
     """A finished job's result in the caller's tier, or its error raised."""
     if job.state != State.SUCCEEDED:
         raise visible_error(caller, job)
-    result = result_of(job, KINDS[job.kind])
+    result: Result = result_of(job, KINDS[job.kind])
     return result.restricted() if caller.is_restricted and not job.access["public"] else result
 
 

@@ -36,6 +36,7 @@ class State(StrEnum):
 class Nudge(NamedTuple):
     job_id: str
     queue: str
+    parent_id: str | None = None
 
 
 class LeaseLost(BaseException):
@@ -44,6 +45,7 @@ class LeaseLost(BaseException):
 
 IS_OPEN = jobs.c.finished_at.is_(None)
 _THIS = jobs.c.id == bindparam("job_id")
+_NUDGE = (jobs.c.id, jobs.c.queue, jobs.c.parent_id)
 _INSERT = insert(jobs)
 _LOAD = select(jobs).where(_THIS)
 _BACKLOG = select(func.count()).where(IS_OPEN, jobs.c.queue == bindparam("queue"), jobs.c.parent_id.is_(None))
@@ -68,7 +70,7 @@ def new_row(kind: JobKind[TaskT, Any], task: Task, **columns: Any) -> dict[str, 
 
 def add(connection: Connection, rows: Sequence[dict[str, Any]]) -> list[Nudge]:
     connection.execute(_INSERT, rows)
-    return [Nudge(row["id"], row["queue"]) for row in rows if row["state"] == State.QUEUED]
+    return [Nudge(row["id"], row["queue"], row.get("parent_id")) for row in rows if row["state"] == State.QUEUED]
 
 
 def load(connection: Connection, job_id: str) -> JobRow | None:
@@ -139,12 +141,12 @@ def requeue(connection: Connection, *where: ColumnElement[bool], **columns: Any)
     change = (
         update(jobs).where(*where).values(state=State.QUEUED, lease=None, queued_at=now(), sent_at=now(), **columns)
     )
-    return [Nudge(*row) for row in connection.execute(change.returning(jobs.c.id, jobs.c.queue))]
+    return [Nudge(*row) for row in connection.execute(change.returning(*_NUDGE))]
 
 
 def resend(connection: Connection, *where: ColumnElement[bool]) -> list[Nudge]:
     change = update(jobs).where(IS_OPEN, jobs.c.state == State.QUEUED, *where).values(sent_at=now())
-    return [Nudge(*row) for row in connection.execute(change.returning(jobs.c.id, jobs.c.queue))]
+    return [Nudge(*row) for row in connection.execute(change.returning(*_NUDGE))]
 
 
 def error_of(job: JobRow) -> LikemineError:
