@@ -1,6 +1,6 @@
 import pytest
 
-from likemine_extraction.synthetic import write_cdm
+from likemine_extraction.synthetic import TUMOUR_MARKER_ID, write_cdm
 from tests.cohort.clinic import add_clinic, write_csv
 from tests.support.home import Home
 
@@ -23,5 +23,5 @@ def planted_cdm(tmp_path_factory):
 def planted(tmp_path_factory, planted_cdm):
     home = Home(tmp_path_factory.mktemp("planted-home"))
     home.add("demo", planted_cdm)
-    home.compute("demo", feature_set="at-sequencing", anchor={"first_variant": True})
+    home.compute("demo", feature_set="at-sequencing", anchor={"first_variant": True}, pinned_labs=[TUMOUR_MARKER_ID])
     return home

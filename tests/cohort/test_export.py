@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 from sqlalchemy import update
 
+from likemine.access import Caller, Permission
+from likemine.api.cohorts import CohortAddress
 from likemine.cohorts import Members
+from likemine.cohorts.catalogue import show_cohort
 from likemine.db.tables import jobs
 from likemine.errors import ConflictError, NotFoundError
 from tests.cohort import clinic as c
@@ -107,6 +110,26 @@ def test_expanding_adds_chosen_hits_and_keeps_earlier_searches_as_they_were(clin
     assert cohort(clinic, "count", search.job_id)["size"] == len(search.similar_patients)
     assert chosen not in [hit.person_id for hit in clinic.search("clinic", **asked).similar_patients]
     assert "not among this search's hits: 10" in refusal(clinic, "expand", cohort_id, search.job_id, "--person", 10)
+
+
+def test_a_list_uploaded_again_does_not_bring_what_was_added_to_it(clinic, tmp_path):
+    (file := tmp_path / "pair.txt").write_text("1\n2\n")
+    first = cohort(clinic, "upload", "clinic", file)["cohort_definition_id"]
+    assert cohort(clinic, "expand", first, clinic.search("clinic", person_id=1).job_id)["size"] > 2
+    assert cohort(clinic, "upload", "clinic", file)["size"] == 2
+
+
+def test_provenance_names_a_seed_of_another_source_only_to_those_who_may_use_it(home, tmp_path):
+    folder = c.write_csv(tmp_path / "cdm")
+    searched, other = home.add("clinic", folder), home.add("other", folder)
+    exported = export(home, "From outside", seed_source_id="other", person_id=3)
+    address = CohortAddress(cohort_definition_id=exported["cohort_definition_id"])
+
+    def seed_shown_with(*sources):
+        caller = Caller("reader", frozenset(Permission), frozenset(source.id for source in sources))
+        return show_cohort(home.workspace, caller, address).provenance[0].request["person_id"]
+
+    assert (seed_shown_with(searched, other), seed_shown_with(searched)) == ("3", None)
 
 
 def test_having_no_time_zero_survives_expansion_both_ways(clinic):

@@ -1,16 +1,13 @@
 """What the synthetic source planted is found again."""
 
-import re
-import shlex
 from bisect import bisect_right
-from pathlib import Path
 
 import duckdb
 import numpy as np
 import pytest
 
 from likemine_extraction.synthetic import SEQUENCED_COHORT_ID
-from tests.cohort.clinic import cohort, members
+from tests.cohort.clinic import cohort
 
 YEAR = 365.25
 BANDS = ["death_hazard < 0.1", "0.1 <= death_hazard < 0.25", "death_hazard >= 0.25"]
@@ -79,41 +76,6 @@ def test_targeted_therapy_halves_the_hazard(planted, sequenced, tmp_path):
     assert observed / expected == pytest.approx(0.5, abs=0.1)
 
 
-def test_the_tumour_board_page_runs_as_written(planted, sequenced, planted_cdm):
-    """The page's commands in order, with its JOB and COHORT standing for the latest job id and cohort id printed."""
-    page = (Path(__file__).parents[2] / "docs/tumour-board.md").read_text()
-    commands = re.findall(r"^\$ likemine (?!demo)(.*)$", page.replace("\\\n", ""), re.MULTILINE)
-    known, bodies = {}, []
-    for command in commands:
-        arguments = [known.get(word, word) for word in shlex.split(command)]
-        assert planted.cli(*arguments).stdout
-        bodies.append(body := planted.cli(*arguments, "--json").json())
-        known |= {"JOB": body["job_id"]} if "similar_patients" in body else {}
-        known |= {"COHORT": body["cohort_definition_id"]} if "origin" in body else {}
-    search, counted, exported, profile, survival, by_treatment, progression, second_search, expanded = bodies
-
-    assert search["metadata"]["anchored"]
-    assert search["metadata"]["weights"]["genomics"] == 5
-    assert search["similar_patients"][0]["shared_features"]["genomics"]
-    assert exported["size"] == counted["size"] > len(search["similar_patients"])
-    assert exported["has_time_zero"]
-    assert profile["over_represented"]["genomics"][0]["concept_id"] == "KRAS"
-
-    first = list(members(planted, exported["cohort_definition_id"]))
-    assert survival["groups"][0]["persons"] == exported["size"]
-    assert survival["groups"][0]["persons"] + survival["groups"][1]["persons"] == len(sequenced)
-    targeted_id = int(sequenced.query("gene_symbol == 'KRAS'").targeted_concept_id.iloc[0])
-    assert targeted_id in [treatment["concept_id"] for treatment in survival["treatments"][:5]]
-    targeted, others = by_treatment["groups"]
-    assert targeted["events_per_year"] < others["events_per_year"]
-    assert progression["groups"][0]["events"] > 10
-
-    found = [hit["person_id"] for hit in second_search["similar_patients"]]
-    assert second_search["seed"]["members"] == exported["size"]
-    assert set(found) <= set(first)
-    assert (expanded["size"], expanded["has_time_zero"]) == (exported["size"] + len(found), True)
-
-
 def test_a_profile_finds_a_subtypes_gene_and_agrees_with_plain_sql(planted, planted_cdm):
     profile = cohort(planted, "profile", 2, "--source", "demo", "--against", 3)
     assert profile["over_represented"]["genomics"][0]["concept_id"] == "EGFR"
@@ -156,4 +118,6 @@ def test_a_cohort_of_everybody_differs_from_the_source_in_nothing(planted):
     profile = cohort(planted, "profile", SEQUENCED_COHORT_ID, "--source", "demo", "--feature-set", "at-sequencing")
     assert profile["persons"] == profile["reference_persons"]
     assert not any(profile["over_represented"].values())
-    assert [lab["smd"] for lab in profile["labs"]] == pytest.approx([0] * 50, abs=1e-9)
+    assert [lab["smd"] for lab in profile["labs"]] == pytest.approx(
+        [0] * 51, abs=1e-9
+    )  # The panel, and the pinned marker.

@@ -153,6 +153,11 @@ def test_sqlite_dates_are_written_as_the_tables_others_are(sqlite):
     assert sqlite.rows(FIRST_ID) == []
 
 
-def test_a_missing_results_schema_is_named(postgresql):
-    postgresql.sql("DROP SCHEMA results")
-    assert "has no schema results" in refusal(postgresql.home, "export", postgresql.job_id, "Like 1")
+def test_without_its_results_schema_a_cohort_is_deleted_only_when_asked_to_keep_rows(postgresql):
+    home = postgresql.home
+    postgresql.export()
+    postgresql.sql("DROP SCHEMA results CASCADE")
+    assert "has no schema results" in refusal(home, "export", postgresql.job_id, "Another")
+    assert "--keep-rows" in refusal(home, "delete", FIRST_ID)
+    cohort(home, "delete", FIRST_ID, "--keep-rows")
+    assert cohort(home, "list")["cohorts"] == []

@@ -11,6 +11,7 @@ import pyarrow.csv
 import sqlalchemy as sa
 
 from likemine.cdm import Location, Storage
+from likemine.cdm.databases import quoted, spelled
 from likemine.errors import SourceError
 from likemine.sources import SourceSpec
 
@@ -54,9 +55,9 @@ class _Database(Connected):
     def __init__(self, connection: sa.Connection, location: Location, schema: str) -> None:
         self.connection = connection
         inspector = sa.inspect(connection)
-        if (stored_schema := _as_stored(schema, inspector.get_schema_names())) is None:
+        if (stored_schema := spelled(schema, inspector.get_schema_names())) is None:
             raise SourceError(f"{location} has no schema {schema}")
-        name = _as_stored("cohort", inspector.get_table_names(stored_schema))
+        name = spelled("cohort", inspector.get_table_names(stored_schema))
         quote = connection.dialect.identifier_preparer.quote
         self.table = f"{quote(stored_schema)}.{quote(name or 'cohort')}"
         if name is None:
@@ -113,7 +114,7 @@ def _open_database(location: Location, schema: str) -> Iterator[Connected]:
 class _DuckDB(Connected):
     def __init__(self, connection: Any, schema: str) -> None:
         self.connection = connection
-        self.table = '"{}".cohort'.format(schema.replace('"', '""'))
+        self.table = f"{quoted(schema)}.cohort"
         connection.execute(f"CREATE TABLE IF NOT EXISTS {self.table} ({_DEFINITION})")
 
     def select(self, sql: str) -> Sequence[Sequence[Any]]:
@@ -135,10 +136,6 @@ def _open_duckdb(location: Location, schema: str) -> Iterator[Connected]:
         connection.begin()
         yield _DuckDB(connection, schema)
         connection.commit()
-
-
-def _as_stored(wanted: str, names: list[str]) -> str | None:
-    return wanted if wanted in names else {name.casefold(): name for name in names}.get(wanted.casefold())
 
 
 @contextmanager

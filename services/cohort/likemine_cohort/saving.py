@@ -39,8 +39,8 @@ def search_step(job: RunningJob, origin: Origin, hits: Hits, added: int) -> Step
     search = hits.search
     request = search.request.model_dump(mode="json", exclude_none=True)
     request |= search.scoring.model_dump(include={"weights", "measures"})
-    details = {"search_job_id": hits.job_id, "request": request, "min_score": hits.min_score}
-    return step(job, origin, search.snapshot, added, feature_set=search.request.feature_set, **details)
+    details = hits.model_dump(include={"min_score", "seed_source_id"}) | {"feature_set": search.request.feature_set}
+    return step(job, origin, search.snapshot, added, search_job_id=hits.job_id, request=request, **details)
 
 
 def create(job: RunningJob, source_id: int, name: str, timing: Timing, members: Members, steps: list[Step]) -> Cohort:
@@ -78,6 +78,8 @@ def replace(job: RunningJob, cohort: Cohort, timing: Timing, members: Members, s
             write_back.write(results, cohort_id, members)
         with job.transaction() as connection:
             contents = _contents(timing, members.best_first(), steps, results)
+            if members.size > cohort.size:  # It is no longer the answer to the request that made it.
+                contents["request_key"] = f"expanded {cohort_id}"
             connection.execute(update(cohorts).where(cohorts.c.id == cohort_id).values(contents))
     return _settled(job, cohort_id)
 
@@ -98,6 +100,8 @@ def load(job: RunningJob, cohort_id: int) -> tuple[Cohort, Members]:
 def report(cohort: Cohort, members: Members, warnings: list[str], **counts: Any) -> SavedCohort:
     not_written = members.size - write_back.writable(members).size if cohort.write_back == "written" else 0
     warnings = [*warnings, NOT_WRITTEN] if not_written else warnings
+    # A result is read later, by whichever key its caller has then, so it names no patient of another source.
+    cohort.provenance = [event.without_foreign_seed() for event in cohort.provenance]
     return SavedCohort(**cohort.model_dump(), not_written=not_written, warnings=warnings, **counts)
 
 

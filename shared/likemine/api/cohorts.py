@@ -89,6 +89,14 @@ class CohortAddress(SourceQuery):
     cohort_definition_id: CohortId
 
 
+class DeleteQuery(SourceQuery):
+    keep_rows: bool = Field(False, description="Leave its rows in the source's table, as when the source is gone.")
+
+
+class DeleteRequest(CohortAddress, DeleteQuery):
+    pass
+
+
 class Page(Request):
     limit: int = Field(100, ge=1, le=MAX_PAGE)
     cursor: CohortId | None = Field(None, description="The `next_cursor` of the page before.")
@@ -150,7 +158,13 @@ class Step(Response):
     search_job_id: str | None = None
     request: dict[str, Any] | None = Field(None, description="The search, with the weights and measures that it used.")
     min_score: float | None = None
+    seed_source_id: int | None = Field(None, description="If the seed was a patient of another source.")
     source_cohort_id: int | None = None
+
+    def without_foreign_seed(self) -> Self:
+        if self.seed_source_id is None or self.request is None:
+            return self
+        return self.model_copy(update={"request": self.request | {"person_id": None}})
 
 
 class RestrictedCohort(Response):

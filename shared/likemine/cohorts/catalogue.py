@@ -61,7 +61,11 @@ def show_cohort(workspace: Workspace, caller: Caller, address: CohortAddress) ->
             return cohort.restricted()
         # Its provenance names the seed.
         record_access(connection, caller, "show-cohort", source.id, {"cohort_definition_id": reference.id})
-    return _without_foreign_seeds(cohort, caller)
+    cohort.provenance = [
+        step if caller.may_use(step.seed_source_id or source.id) else step.without_foreign_seed()
+        for step in cohort.provenance
+    ]
+    return cohort
 
 
 def read_members(workspace: Workspace, caller: Caller, address: CohortAddress, action: str) -> tuple[Members, str]:
@@ -82,14 +86,6 @@ def stored_cohort(connection: Connection, cohort_id: int) -> Cohort:
     if row is None:
         raise NotFoundError(f"The cohort {cohort_id} has been deleted.")
     return Cohort(**row)
-
-
-def _without_foreign_seeds(cohort: Cohort, caller: Caller) -> Cohort:
-    """A search may have been seeded by a patient of a source that this caller may not use."""
-    for step in cohort.provenance:
-        if step.request and step.request.get("seed_source_id") and caller.source_ids is not None:
-            step.request["person_id"] = None
-    return cohort
 
 
 def _default_snapshot(workspace: Workspace, connection: Connection, source: Source) -> Snapshot:

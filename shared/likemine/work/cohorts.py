@@ -5,8 +5,8 @@ from sqlalchemy import Connection, select
 
 from likemine.access import Caller, Permission
 from likemine.api.cohorts import (
-    CohortAddress,
     DeletedCohort,
+    DeleteRequest,
     ExpandRequest,
     ExportPreview,
     ExportPreviewRequest,
@@ -62,6 +62,7 @@ class ExpandTask(Task):
 class DeleteTask(Task):
     source_id: int
     cohort: CohortReference
+    keep_rows: bool
 
 
 PREVIEW_EXPORT = JobKind("preview-export", Queue.COHORT, PreviewTask, ExportPreview)
@@ -120,15 +121,15 @@ def plan_expand(connection: Connection, caller: Caller, request: ExpandRequest) 
     return Order(EXPAND_COHORT, ExpandTask(cohort=cohort, own_snapshot=own_snapshot, hits=hits), access)
 
 
-def plan_delete(connection: Connection, caller: Caller, address: CohortAddress) -> Order[DeleteTask, DeletedCohort]:
+def plan_delete(connection: Connection, caller: Caller, request: DeleteRequest) -> Order[DeleteTask, DeletedCohort]:
     permissions: list[str] = [Permission.VIEW, Permission.CREATE_COHORTS]
     caller.require(*permissions)
-    source, cohort = find_cohort(connection, caller, address)
+    source, cohort = find_cohort(connection, caller, request)
     if not cohort.stored:
         raise InvalidRequestError(f"Likemine does not store the cohort {cohort.id}, and never deletes a source's own.")
     _require_owner(connection, caller, cohort)
     access = Access(permissions=permissions, source_ids=[source.id], subject={"cohort_definition_id": cohort.id})
-    return Order(DELETE_COHORT, DeleteTask(source_id=source.id, cohort=cohort), access)
+    return Order(DELETE_COHORT, DeleteTask(source_id=source.id, cohort=cohort, keep_rows=request.keep_rows), access)
 
 
 def _plan_new(

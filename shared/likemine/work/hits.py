@@ -18,6 +18,7 @@ class Hits(BaseModel):
     job_id: str
     search: SearchTask
     timing: Timing
+    seed_source_id: int | None  # If it is another source.
     min_score: float | None = None
     shown: dict[str, float] = {}  # Person id and score, best first.
 
@@ -40,13 +41,14 @@ def refer_to_search(connection: Connection, caller: Caller, job_id: str, *permis
         raise ConflictError("The source has been computed again, and this search's snapshot is gone. Search again.")
     # A filter on a whole-record cohort also chooses hits by what happened after their index date.
     filtered_by = [task.cohorts[cohort_id].timing for cohort_id in task.request.filters.cohort_ids]
+    access = Access(**job.access)
     hits = Hits(
         job_id=job_id,
         search=task.model_copy(update={"request": task.request.model_copy(update={"mode": response.mode})}),
         timing="index_date" if response.metadata.anchored and "whole_record" not in filtered_by else "whole_record",
+        seed_source_id=next((source_id for source_id in access.source_ids if source_id != task.source_id), None),
         shown={hit.person_id: getattr(hit, task.request.rank_by) for hit in response.similar_patients},
     )
-    access = Access(**job.access)
     access.permissions = list(dict.fromkeys([*access.permissions, *permissions]))
     if access.subject is not None:
         access.subject |= {"search_job_id": job_id}

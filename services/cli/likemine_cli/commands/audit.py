@@ -10,7 +10,7 @@ from likemine_cli.output import print_table
 
 app = typer.Typer()
 group = typer.Typer(help="List and export who saw which patient data.", no_args_is_help=True)
-app.add_typer(group, name="audit", rich_help_panel="Operations")
+app.add_typer(group, name="audit")
 
 Since = Annotated[datetime | None, typer.Option(help="From this time, in UTC.")]
 Before = Annotated[datetime | None, typer.Option(help="Up to this time, in UTC, which is left out.")]

@@ -101,11 +101,18 @@ def expand(
 
 
 @group.command()
-def delete(cohort: CohortArgument, as_json: JsonFlag = False) -> None:
+def delete(
+    cohort: CohortArgument,
+    keep_rows: Annotated[
+        bool, typer.Option("--keep-rows", help="Do not touch the source, as when it is gone.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """Delete a stored cohort, and the rows that it wrote to the source."""
+    from likemine.api.cohorts import DeleteRequest
     from likemine.work.cohorts import plan_delete
 
-    _run(plan_delete, _address(cohort, None), "Deleting", as_json)
+    _run(plan_delete, DeleteRequest(cohort_definition_id=cohort, keep_rows=keep_rows), "Deleting", as_json)
 
 
 @group.command("list")

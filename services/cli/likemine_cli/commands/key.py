@@ -9,7 +9,7 @@ from likemine_cli.output import print_table, say
 
 app = typer.Typer()
 group = typer.Typer(help="Create, list, rotate and revoke API keys.", no_args_is_help=True)
-app.add_typer(group, name="key", rich_help_panel="Operations")
+app.add_typer(group, name="key")
 
 CallerName = Annotated[str, typer.Argument(metavar="NAME", help="The caller, who owns jobs and outlives its keys.")]
 

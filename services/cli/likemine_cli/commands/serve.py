@@ -7,11 +7,10 @@ import typer
 from likemine_cli.output import say
 
 app = typer.Typer()
-PANEL = "Operations"
 Service = Literal["gateway", "extraction", "embedding", "scoring", "cohort"]
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def up(
     demo: Annotated[bool, typer.Option("--demo", help='Make the source "demo", search it and print a key.')] = False,
     persons: Annotated[int | None, typer.Option(min=100, help="The size of the demo source.")] = None,
@@ -25,7 +24,7 @@ def up(
     run_everything(settings if port is None else settings.model_copy(update={"port": port}), demo, persons)
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def serve(
     service: Annotated[Service, typer.Argument()],
     port: Annotated[
@@ -62,7 +61,7 @@ def serve(
         supervisor.watch()
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def migrate() -> None:
     """Create or upgrade the app database. Every other command does this too when it has to."""
     from likemine.db.engine import LATEST_REVISION
@@ -72,7 +71,7 @@ def migrate() -> None:
     say(f"The app database is at revision {LATEST_REVISION}.")
 
 
-@app.command(rich_help_panel=PANEL)
+@app.command()
 def clean() -> None:
     """Remove expired jobs and unused snapshots now. A gateway does this every few minutes."""
     from likemine.jobs.retention import remove_expired

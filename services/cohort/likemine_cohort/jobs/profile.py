@@ -8,14 +8,13 @@ from likemine.arrays import Ints, Ragged
 from likemine.dimensions import DEMOGRAPHICS, GENOMICS, MEASUREMENTS
 from likemine.jobs.running import RunningJob
 from likemine.snapshot import Snapshot
-from likemine.snapshot.features import TIERS, UNKNOWN_AGE
+from likemine.snapshot.features import OUTLIER_IQRS, TIERS, UNKNOWN_AGE
 from likemine.snapshot.sets import TermSets
 from likemine.work.outcomes import ProfileTask
 from likemine_cohort.contrasts import Contrast, Spread
 from likemine_cohort.populations import persons_of, snapshot_of
 
 BAND_YEARS = 10
-OUTLIER_IQRS = 20
 _TIER_NAMES = ("any variant", "likely pathogenic or pathogenic", "pathogenic")
 _GENDERS = {8507: "Male", 8532: "Female"}
 

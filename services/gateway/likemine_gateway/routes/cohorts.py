@@ -12,6 +12,8 @@ from likemine.api.cohorts import (
     CohortPage,
     CohortQuery,
     DeletedCohort,
+    DeleteQuery,
+    DeleteRequest,
     ExpandRequest,
     ExportPreview,
     ExportPreviewRequest,
@@ -103,9 +105,9 @@ def show_cohort(address: Address, call: Call) -> Cohort | RestrictedCohort:
 
 
 @router.delete("/cohorts/{cohort_id}", **job_route(DeletedCohort, *WRITE))
-async def delete_cohort(address: Address, call: Call) -> Response:
+async def delete_cohort(cohort_id: IdInPath, query: Annotated[DeleteQuery, Query()], call: Call) -> Response:
     """Delete a cohort that you made, and the rows that it wrote to the source. An admin can delete anybody's."""
-    return await call.answer(plan_delete, address)
+    return await call.answer(plan_delete, DeleteRequest(cohort_definition_id=cohort_id, **query.model_dump()))
 
 
 @router.post(
