@@ -5,8 +5,10 @@ python -m benchmarks.search [--persons N] [--seeds N] [--flat]
 
 import argparse
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
+import psutil
 
 from benchmarks.scipy_baseline import ScipyBaseline
 from benchmarks.support import Timings, computed, open_workspace, random_rows, time_each
@@ -15,6 +17,7 @@ from likemine.dimensions import DIMENSIONS_OF_KIND
 from likemine.scoring_defaults import Scoring
 from likemine.snapshot import Snapshot
 from likemine_cli.output import print_table, say
+from likemine_scoring import spans
 from likemine_scoring.filters import allowed_rows
 from likemine_scoring.ranking import Ranking, rank
 from likemine_scoring.scorer import Scorer
@@ -70,8 +73,6 @@ def other_shapes(snapshot: Snapshot, rows: list[int]) -> dict[str, Timings]:
 
 def resident_gigabytes(snapshot: Snapshot) -> tuple[float, float]:
     """This process's share of the mapped snapshot, which workers share, and all the rest, which they do not."""
-    import psutil
-
     maps = psutil.Process().memory_maps()
     mapped = sum(region.rss for region in maps if snapshot.id in region.path)
     return mapped / 1e9, (sum(region.rss for region in maps) - mapped) / 1e9
@@ -87,6 +88,8 @@ def main() -> None:
     rows = random_rows(snapshot, arguments.seeds)
 
     timings = {"Top 25": time_each(lambda row: search(snapshot, row), rows)}
+    with patch.object(spans, "THREADS", 1):
+        timings["Top 25, on one core"] = time_each(lambda row: search(snapshot, row), rows)
     timings |= other_shapes(snapshot, rows[:50])
     say("Resident: {:.2f} GB mapped and shared, {:.2f} GB private".format(*resident_gigabytes(snapshot)))
     baseline = ScipyBaseline(snapshot)

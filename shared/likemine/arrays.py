@@ -57,6 +57,9 @@ class Ragged(NamedTuple):
     def locate(self, indices: ArrayLike) -> "Ragged":
         """The chosen lists, holding positions in `values`; these also index columns that run beside it."""
         chosen = np.asarray(indices, np.int64)
+        if len(chosen) == 1:  # Every search for one person comes this way several times.
+            start, stop = self.offsets[chosen[0]], self.offsets[chosen[0] + 1]
+            return Ragged(np.array([0, stop - start]), np.arange(start, stop))
         starts = self.offsets[chosen]
         lengths = self.offsets[chosen + 1] - starts
         offsets = np.cumulative_sum(lengths, include_initial=True)

@@ -129,7 +129,7 @@ def two_segments(tmp_path_factory):
     st.sampled_from([1, 1, 3, 400]),
     st.sampled_from(["mean", "union"]),
     weights,
-    measures,
+    st.dictionaries(st.sampled_from(SETS), st.sampled_from(["jaccard", "ic_jaccard", "resnik_bma"])),
     rank_by,
 )
 def test_no_score_is_above_its_ceiling_in_any_segment(

@@ -1,7 +1,7 @@
 """One dimension of one seed, held against a snapshot."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,6 +14,9 @@ from likemine.jobs.running import RunningJob
 from likemine.snapshot import Snapshot
 from likemine.snapshot.sets import ConceptSets
 from likemine_scoring.seed import ConceptSeed
+
+# Adds to a float32 for each row of a span, which begins with a segment. Several threads call it at once.
+AddCeiling = Callable[[Floats, slice], None]
 
 
 class Compared(NamedTuple):
@@ -31,16 +34,20 @@ class Comparer(ABC):
         """Exact scores. A row's score must not depend on which other rows are asked for."""
 
     @abstractmethod
-    def present(self) -> Bools:
-        """For every row, whether it has a score."""
+    def present(self, span: slice) -> Bools:
+        """For each row of the span, whether it has a score."""
 
-    def add_ceiling(self, total: Floats, weight: float, covered: bool) -> None:
-        """Add to `total` (float32, one per row) `weight` times a bound on the score, times coverage if `covered`.
+    def ceiling(self, weight: float, covered: bool) -> AddCeiling:
+        """`weight` times a bound on the score, times coverage if `covered`.
 
         The bound may be too low by float32 rounding and no more. The tighter it is, the faster the search.
         """
-        scores, coverage = self.score(np.arange(len(total)))
-        total += weight * np.nan_to_num(scores * coverage if covered else scores)
+
+        def add(total: Floats, span: slice) -> None:
+            scores, coverage = self.score(np.arange(span.start, span.stop))
+            total += weight * np.nan_to_num(scores * coverage if covered else scores)
+
+        return add
 
     def best_matches(self, rows: Ints) -> list[list[TermMatch]] | None:
         """For each row, how its score came about, if the measure has more to say than the shared features."""

@@ -9,6 +9,7 @@ import numpy as np
 from likemine.api.common import Measure
 from likemine.api.search import RankBy
 from likemine.arrays import Floats, Ints
+from likemine.compiled import aligned
 from likemine.dimensions import DEMOGRAPHICS, GENOMICS, MEASUREMENTS
 from likemine.jobs.running import RunningJob
 from likemine.scoring_defaults import Scoring
@@ -18,6 +19,7 @@ from likemine_scoring.comparers.demographics import DemographicsComparer
 from likemine_scoring.comparers.labs import LabsComparer
 from likemine_scoring.comparers.overlap import OverlapComparer
 from likemine_scoring.seed import Seed
+from likemine_scoring.spans import in_spans
 
 DECIMALS = 9  # Scores that differ only by the order of a sum must tie.
 
@@ -90,15 +92,22 @@ class Scorer:
 
     def ceilings(self, rank_by: RankBy) -> Floats:
         """For every row, a float32 that its score does not exceed by more than rounding."""
-        total = np.zeros(self.snapshot.size, np.float32)
-        for key, comparer in self.comparers.items():
-            comparer.add_ceiling(total, self._weights[key], covered=rank_by == "match_score")
-        if rank_by == "overall_score":
-            compared = np.zeros_like(total)
-            for key, comparer in self.comparers.items():
-                compared += np.float32(self._weights[key]) * comparer.present()
-            total /= compared.clip(min=np.finfo(np.float32).tiny)
-        return total
+        ceilings, covered = aligned(4 * self.snapshot.size).view(np.float32), rank_by == "match_score"
+        parts = [comparer.ceiling(self._weights[key], covered) for key, comparer in self.comparers.items()]
+
+        def fill(span: slice) -> None:
+            total = ceilings[span]
+            total[:] = 0
+            for add in parts:
+                add(total, span)
+            if not covered:
+                compared = np.full_like(total, np.finfo(np.float32).tiny)
+                for key, comparer in self.comparers.items():
+                    compared += np.float32(self._weights[key]) * comparer.present(span)
+                total /= compared
+
+        in_spans(len(ceilings), fill)
+        return ceilings
 
     def _comparer(self, key: str) -> Comparer | None:
         snapshot, seed = self.snapshot, self.seed

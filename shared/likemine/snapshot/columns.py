@@ -119,8 +119,8 @@ class Columns:
         self._columns = manifest.columns
         self.facts = manifest.facts
         for name, column in self._columns.items():
-            size = self._watch(f"{name}.bin")
-            if size != math.prod(column.shape) * np.dtype(column.dtype).itemsize:
+            stamp = _stamp(str(folder / f"{name}.bin"))
+            if stamp is None or stamp[0] != math.prod(column.shape) * np.dtype(column.dtype).itemsize:
                 raise self._damaged(f"{name}.bin")
 
     def __contains__(self, name: str) -> bool:
@@ -141,18 +141,15 @@ class Columns:
         return Texts(self.ragged(name))
 
     def is_unchanged(self) -> bool:
-        """Whether the files are as they were when opened: a mapping shows later writes, and crashes if cut short."""
+        """Whether the mapped files are as they were: a mapping shows later writes, and crashes if cut short."""
         return all(_stamp(path) == stamp for path, stamp in self._stamps.items())
 
-    def _watch(self, file_name: str) -> int:
+    def _map(self, file_name: str) -> mmap.mmap | bytes:
         path = str(self.folder / file_name)
         if (stamp := _stamp(path)) is None:
             raise self._damaged(file_name)
         self._stamps.setdefault(path, stamp)
-        return stamp[0]
-
-    def _map(self, file_name: str) -> mmap.mmap | bytes:
-        if not self._watch(file_name):
+        if not stamp[0]:
             return b""
         with (self.folder / file_name).open("rb") as file:
             return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

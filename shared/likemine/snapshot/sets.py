@@ -56,6 +56,16 @@ class TermSets:
         return self._columns.array(f"{self.name}.holders")
 
     @cached_property
+    def features(self) -> int:
+        """Of all rows together."""
+        return int(self.holders.sum())
+
+    @cached_property
+    def equal_weights(self) -> Floats:
+        """A 1 for each term. As a view of a single number, it takes no room in the processor's cache."""
+        return np.broadcast_to(1.0, len(self.holders))
+
+    @cached_property
     def index(self) -> SetIndex:
         return SetIndex(*(self._columns.array(f"{self.name}.index.{field}") for field in SetIndex._fields))
 

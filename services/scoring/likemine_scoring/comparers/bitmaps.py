@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likemine.arrays import Floats, Ints
-from likemine.compiled import kernel
+from likemine.compiled import aligned, kernel
 from likemine.snapshot.sets import BITMAP_WORDS, EMPTY_BITMAP
 
 Words = NDArray[np.uint64]
@@ -12,13 +12,14 @@ Words = NDArray[np.uint64]
 AT_ONCE = 8
 PLANES = 8  # Plane k holds bit k of each person's count.
 MOST_COUNTED = (2**PLANES - 1) // AT_ONCE * AT_ONCE
+STRIDE = BITMAP_WORDS + 40  # Between planes. Were it a multiple of 4 KB, they would all want the same cache lines.
 LOW_BITS = np.uint64(0x0101010101010101)
 
 
 @kernel
 def add_counts(sums: Floats, amount: np.float32, bitmaps: Words, slots: Ints) -> None:
     """For each chosen bitmap, add `amount` to the sums of the persons in it."""
-    planes = np.empty(PLANES * BITMAP_WORDS, np.uint64)
+    planes = aligned(8 * PLANES * STRIDE).view(np.uint64)
     group = np.empty(AT_ONCE, np.int32)
     for start in range(0, len(slots), MOST_COUNTED):
         planes[:] = 0
@@ -45,26 +46,26 @@ def _add_group(planes: Words, bitmaps: Words, group: Ints) -> None:
         ones, twos_cd = _add_three(ones, c[word], d[word])
         ones, twos_ef = _add_three(ones, e[word], f[word])
         ones, twos_gh = _add_three(ones, g[word], h[word])
-        twos, fours_abcd = _add_three(planes[BITMAP_WORDS + word], twos_ab, twos_cd)
+        twos, fours_abcd = _add_three(planes[STRIDE + word], twos_ab, twos_cd)
         twos, fours_efgh = _add_three(twos, twos_ef, twos_gh)
-        fours, carry = _add_three(planes[2 * BITMAP_WORDS + word], fours_abcd, fours_efgh)
-        planes[word], planes[BITMAP_WORDS + word], planes[2 * BITMAP_WORDS + word] = ones, twos, fours
+        fours, carry = _add_three(planes[2 * STRIDE + word], fours_abcd, fours_efgh)
+        planes[word], planes[STRIDE + word], planes[2 * STRIDE + word] = ones, twos, fours
         for plane in range(3, PLANES):
-            held = planes[plane * BITMAP_WORDS + word]
-            planes[plane * BITMAP_WORDS + word] = held ^ carry
+            held = planes[plane * STRIDE + word]
+            planes[plane * STRIDE + word] = held ^ carry
             carry &= held
 
 
 @kernel
 def _spread(sums: Floats, amount: np.float32, planes: Words) -> None:
     """Gather each person's bits into a byte. One bit of every byte of a bitmap is a run of neighbouring persons."""
-    words = np.empty(BITMAP_WORDS, np.uint64)
-    counts = words.view(np.uint8)
+    counts = aligned(8 * BITMAP_WORDS)
+    words = counts.view(np.uint64)
     for bit in range(8):
         for word in range(BITMAP_WORDS):
             gathered = np.uint64(0)
             for plane in range(PLANES):
-                gathered |= (planes[plane * BITMAP_WORDS + word] >> np.uint64(bit) & LOW_BITS) << np.uint64(plane)
+                gathered |= (planes[plane * STRIDE + word] >> np.uint64(bit) & LOW_BITS) << np.uint64(plane)
             words[word] = gathered
         run = sums[bit * len(counts) : (bit + 1) * len(counts)]
         for person in range(len(run)):

@@ -6,7 +6,7 @@ from likemine.arrays import Bools, Floats, Ints
 from likemine.compiled import kernel
 from likemine.dimensions import AGE_BUCKET_YEARS
 from likemine.snapshot.features import UNKNOWN_AGE, Demographics
-from likemine_scoring.comparer import Compared, Comparer
+from likemine_scoring.comparer import AddCeiling, Compared, Comparer
 from likemine_scoring.seed import DemographicSeed
 
 AGE_WEIGHT, GENDER_WEIGHT, RACE_WEIGHT = 0.4, 0.4, 0.2
@@ -34,12 +34,12 @@ class DemographicsComparer(Comparer):
         groups = self._group[rows]
         return Compared(self._scores[groups], self._coverage[groups])
 
-    def present(self) -> Bools:
-        return np.take(self._coverage > 0, self._group)
+    def present(self, span: slice) -> Bools:
+        return np.take(self._coverage > 0, self._group[span])
 
-    def add_ceiling(self, total: Floats, weight: float, covered: bool) -> None:
-        scores = np.nan_to_num(self._scores * self._coverage if covered else self._scores)
-        _add_by_group(total, self._group, (weight * scores).astype(np.float32))
+    def ceiling(self, weight: float, covered: bool) -> AddCeiling:
+        amounts = (weight * np.fmax(self._scores * self._coverage if covered else self._scores, 0)).astype(np.float32)
+        return lambda total, span: _add_by_group(total, self._group[span], amounts)
 
 
 @kernel

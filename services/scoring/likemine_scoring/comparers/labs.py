@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likemine.arrays import Bools, Floats, Ints, Ragged
-from likemine.compiled import kernel
+from likemine.compiled import ROWS_FETCHED, aligned, fetch_lists, kernel
 from likemine.snapshot.features import NO_LAB, Z_LIMIT, Z_STEPS, Labs, LabScale
-from likemine_scoring.comparer import Compared, Comparer
+from likemine_scoring.comparer import AddCeiling, Compared, Comparer
 from likemine_scoring.seed import LabSeed
+from likemine_scoring.spans import segments_of
 
 Steps = NDArray[np.int8]
 
@@ -26,13 +27,16 @@ class LabsComparer(Comparer):
         labs, rows = self._labs, rows.astype(np.int64, copy=False)
         return Compared(*_scores(rows, labs.slots, labs.values, labs.scale, self._z_scores, self._shares))
 
-    def present(self) -> Bools:
-        shared = [segment[self._seed.slots].max(axis=0) != NO_LAB for segment in self._labs.coarse]
-        return np.concatenate(shared)[: self._labs.slots.size]
+    def present(self, span: slice) -> Bools:
+        shared = [segment[self._seed.slots].max(axis=0) != NO_LAB for segment in self._labs.coarse[segments_of(span)]]
+        return np.concatenate(shared)[: span.stop - span.start]
 
-    def add_ceiling(self, total: Floats, weight: float, covered: bool) -> None:
+    def ceiling(self, weight: float, covered: bool) -> AddCeiling:
         slots, steps = self._seed.slots.astype(np.int64), np.rint(self._seed.z_scores * Z_STEPS).astype(np.int8)
-        _add_ceiling(total, np.float32(weight), covered, self._labs.coarse, slots, steps, self._shares[slots])
+        coarse, shares = self._labs.coarse, self._shares[slots]
+        return lambda total, span: _add_ceiling(
+            total, np.float32(weight), covered, coarse[segments_of(span)], slots, steps, shares
+        )
 
 
 @kernel
@@ -41,6 +45,9 @@ def _scores(
 ) -> tuple[Floats, Floats]:
     scores, coverage = np.empty(len(rows)), np.zeros(len(rows))
     for position, row in enumerate(rows):
+        if position % ROWS_FETCHED == 0:
+            fetch_lists(slots, rows[position : position + ROWS_FETCHED])
+            fetch_lists(Ragged(slots.offsets, values), rows[position : position + ROWS_FETCHED])
         squares, tests = 0.0, 0
         for at in range(slots.offsets[row], slots.offsets[row + 1]):
             slot = slots.values[at]
@@ -57,7 +64,8 @@ def _add_ceiling(
     total: Floats, weight: np.float32, covered: bool, coarse: Steps, slots: Ints, steps: Steps, shares: Floats
 ) -> None:
     width = coarse.shape[2]
-    squares, counts, coverage = np.empty(BLOCK, np.uint16), np.empty(BLOCK, np.uint8), np.ones(BLOCK, np.float32)
+    squares, counts, coverage = aligned(2 * BLOCK).view(np.uint16), aligned(BLOCK), aligned(4 * BLOCK).view(np.float32)
+    coverage[:] = 1
     is_counted = covered and shares.min() == shares.max()
     share = np.float32(shares[0])
     for start in range(0, len(total), BLOCK):

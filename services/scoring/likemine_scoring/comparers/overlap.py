@@ -3,15 +3,17 @@
 import numpy as np
 
 from likemine.arrays import Bools, Floats, Ints, Ragged
-from likemine.compiled import kernel
-from likemine.snapshot.sets import EMPTY_BITMAP, SEGMENT, SetIndex, TermSets, information_content
-from likemine_scoring.comparer import Compared, Comparer, MeasureInput
-from likemine_scoring.comparers.bitmaps import add_counts
+from likemine.compiled import ROWS_FETCHED, aligned, fetch_lists, kernel
+from likemine.snapshot.sets import EMPTY_BITMAP, SEGMENT, TermSets, information_content
+from likemine_scoring.comparer import AddCeiling, Compared, Comparer, MeasureInput
+from likemine_scoring.comparers.bitmaps import Words, add_counts
 from likemine_scoring.seed import SetSeed
+from likemine_scoring.spans import segments_of
 
 AMOUNT_BITS = 6  # Bitmaps can only be counted, so unequal amounts are rounded up and counted bit by bit.
 # A cohort has thousands of features with smaller shares. The bound grants these to everybody, and reads none of them.
 SLIGHT_SHARE = 1 / 64
+NEARLY_ALL = 0.95  # So does it with a large union, which has this much of all that anybody has.
 
 
 def comparer(given: MeasureInput) -> Comparer:
@@ -36,24 +38,33 @@ class OverlapComparer(Comparer):
 
     @classmethod
     def plain(cls, sets: TermSets, seed: SetSeed) -> "OverlapComparer":
-        return cls(sets, seed, np.ones(len(sets.holders)), sets.sizes, 1)
+        return cls(sets, seed, sets.equal_weights, sets.sizes, 1)
 
     def score(self, rows: Ints) -> Compared:
         sets = self._sets
         rows = rows.astype(np.int64, copy=False)
         return Compared(_scores(rows, sets.recorded, sets.roll_up, self._weights, self._amounts, self._seed_total))
 
-    def present(self) -> Bools:
-        return self._sets.sizes > 0
+    def present(self, span: slice) -> Bools:
+        return self._sets.sizes[span] > 0
 
-    def add_ceiling(self, total: Floats, weight: float, covered: bool) -> None:
-        shares = self._seed.shares
-        granted = shares.max(initial=0, where=shares <= SLIGHT_SHARE)
+    def ceiling(self, weight: float, covered: bool) -> AddCeiling:
+        shares, holders = self._seed.shares, self._sets.holders
+        is_nearly_all = shares @ holders[self._seed.terms] >= NEARLY_ALL * self._sets.features
+        granted = shares.max(initial=0, where=is_nearly_all | (shares <= SLIGHT_SHARE))
         amounts = (shares - granted) * self._weights[self._seed.terms]
-        if self._seed_total > 0:
-            terms = self._seed.terms[amounts > 0].astype(np.int64)
-            constants = np.array([weight, granted, self._seed_total], np.float32)
-            _add_ceiling(total, constants, self._sets.index, self._totals, terms, amounts[amounts > 0])
+        terms, amounts = self._seed.terms[amounts > 0].astype(np.int64), amounts[amounts > 0]
+        constants = np.array([weight, granted, self._seed_total], np.float32)
+        slots, bitmaps, starts, postings = self._sets.index
+
+        def add(total: Floats, span: slice) -> None:
+            if self._seed_total > 0:
+                own = segments_of(span)
+                _add_ceiling(
+                    total, constants, slots[own], bitmaps, starts[own], postings, self._totals[span], terms, amounts
+                )
+
+        return add
 
 
 @kernel
@@ -63,32 +74,40 @@ def _scores(
     scores = np.full(len(rows), np.nan)
     last_seen_in = np.full(len(weights), -1, np.int32)
     for position, row in enumerate(rows):
-        shared = total = 0.0
-        for term in recorded.values[recorded.offsets[row] : recorded.offsets[row + 1]]:
+        if position % ROWS_FETCHED == 0:
+            fetch_lists(recorded, rows[position : position + ROWS_FETCHED])
+        terms, shared, total = recorded.values[recorded.offsets[row] : recorded.offsets[row + 1]], 0.0, 0.0
+        fetch_lists(roll_up, terms)
+        for term in terms:
             for signed in roll_up.values[roll_up.offsets[term] : roll_up.offsets[term + 1]]:
                 feature = np.uint32(signed)
                 is_new = last_seen_in[feature] != position
                 last_seen_in[feature] = position
                 shared += is_new * amounts[feature]
                 total += is_new * weights[feature]
-        if recorded.offsets[row] < recorded.offsets[row + 1]:
+        if len(terms):
             scores[position] = shared / (total + seed_total - shared) if shared else 0.0
     return scores
 
 
 @kernel
 def _add_ceiling(
-    total: Floats, constants: Floats, index: SetIndex, totals: Floats, terms: Ints, amounts: Floats
+    total: Floats,
+    constants: Floats,
+    slots: Ints,
+    bitmaps: Words,
+    starts: Ints,
+    postings: Ints,
+    totals: Floats,
+    terms: Ints,
+    amounts: Floats,
 ) -> None:
     weight, granted, seed_total = constants[0], constants[1], constants[2]
-    sums = np.empty(min(SEGMENT, len(total)), np.float32)
-    for segment in range(len(index.slots)):
+    sums = aligned(4 * min(SEGMENT, len(total))).view(np.float32)
+    for segment in range(len(slots)):
         sums[:] = 0
-        _add_common(sums, index, segment, terms, amounts)
-        for position, term in enumerate(terms):
-            amount = np.float32(amounts[position])
-            for person in index.postings[index.starts[segment, term] : index.starts[segment, term + 1]]:
-                sums[person] += amount
+        _add_common(sums, slots[segment], bitmaps, terms, amounts)
+        _add_rare(sums, Ragged(starts[segment], postings), terms, amounts)
         start = segment * SEGMENT
         block, own_totals = total[start : start + SEGMENT], totals[start : start + SEGMENT]
         for row in range(len(block)):
@@ -98,9 +117,21 @@ def _add_ceiling(
 
 
 @kernel
-def _add_common(sums: Floats, index: SetIndex, segment: int, terms: Ints, amounts: Floats) -> None:
+def _add_rare(sums: Floats, postings: Ragged, terms: Ints, amounts: Floats) -> None:
+    """Add the amounts of the terms that have a list in this segment."""
+    fetch_lists(postings, terms)
+    for position, term in enumerate(terms):
+        amount, persons = (
+            np.float32(amounts[position]),
+            postings.values[postings.offsets[term] : postings.offsets[term + 1]],
+        )
+        for person in range(len(persons)):
+            sums[persons[person]] += amount
+
+
+@kernel
+def _add_common(sums: Floats, slots: Ints, bitmaps: Words, terms: Ints, amounts: Floats) -> None:
     """Add the amounts of the terms that have a bitmap in this segment."""
-    slots = index.slots[segment]
     least, most = np.inf, 0.0
     for position, term in enumerate(terms):
         if slots[term] != EMPTY_BITMAP:
@@ -114,4 +145,4 @@ def _add_common(sums: Floats, index: SetIndex, segment: int, terms: Ints, amount
             if slots[term] != EMPTY_BITMAP and int(np.ceil(amounts[position] / most * steps)) >> bit & 1:
                 chosen[count] = slots[term]
                 count += 1
-        add_counts(sums, np.float32(most / steps * (1 << bit)), index.bitmaps, chosen[:count])
+        add_counts(sums, np.float32(most / steps * (1 << bit)), bitmaps, chosen[:count])

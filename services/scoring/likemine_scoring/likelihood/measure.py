@@ -40,8 +40,8 @@ class Likelihood(Comparer):
             for term in self._vocabulary.concepts(excluded[is_implied])
         ]
 
-    def present(self) -> Bools:
-        return self._sizes > 0
+    def present(self, span: slice) -> Bools:
+        return self._sizes[span] > 0
 
     def score(self, rows: Ints) -> Compared:
         places, total = self._places(rows), np.zeros(len(rows))

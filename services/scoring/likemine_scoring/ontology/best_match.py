@@ -7,9 +7,10 @@ import numpy as np
 
 from likemine.api.results import TermMatch
 from likemine.arrays import Bools, Floats, Ints, Ragged
-from likemine_scoring.comparer import Compared, Comparer, MeasureInput
+from likemine.compiled import LINE_BYTES
+from likemine_scoring.comparer import AddCeiling, Compared, Comparer, MeasureInput
 from likemine_scoring.ontology.explanation import explain
-from likemine_scoring.ontology.maxima import LINE_BYTES, Cell, Fixed, add_matches, in_lanes, in_one_lane, largest
+from likemine_scoring.ontology.maxima import Cell, Fixed, add_matches, in_lanes, in_one_lane, largest
 from likemine_scoring.ontology.similarity import TermSimilarity
 
 MOST_KEPT_PAIRS = 1 << 24  # A large cohort's table is made piece by piece, and again for each call.
@@ -50,8 +51,8 @@ class BestMatchComparer(Comparer):
         self._starts = range(0, len(seed_ids), LINE_BYTES)
         self._is_kept = len(seed_ids) * len(given.sets.concept_ids) <= MOST_KEPT_PAIRS
 
-    def present(self) -> Bools:
-        return self._sets.sizes > 0
+    def present(self, span: slice) -> Bools:
+        return self._sets.sizes[span] > 0
 
     def score(self, rows: Ints) -> Compared:
         scores, present = np.zeros(len(rows)), self._sets.sizes[rows] > 0
@@ -64,9 +65,14 @@ class BestMatchComparer(Comparer):
             self._add(self._blocks(self._sets.concept_ids[terms]), own, None, np.uint32, 1, scores)
         return Compared(np.where(present, np.minimum(scores, 1), np.nan))
 
-    def add_ceiling(self, total: Floats, weight: float, covered: bool) -> None:
-        blocks = iter(self._kept_blocks) if self._is_kept else self._blocks(self._sets.concept_ids)
-        self._add(blocks, self._sets.recorded, None, np.uint8, weight, total)
+    def ceiling(self, weight: float, covered: bool) -> AddCeiling:
+        kept, (offsets, terms) = self._kept_blocks if self._is_kept else None, self._sets.recorded
+
+        def add(total: Floats, span: slice) -> None:
+            blocks = self._blocks(self._sets.concept_ids) if kept is None else iter(kept)
+            self._add(blocks, Ragged(offsets[span.start : span.stop + 1], terms), None, np.uint8, weight, total)
+
+        return add
 
     def best_matches(self, rows: Ints) -> list[list[TermMatch]]:
         given = self._given

@@ -15,9 +15,8 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from likemine.arrays import Floats, Ints, Ragged
-from likemine.compiled import kernel
+from likemine.compiled import LINE_BYTES, aligned, kernel
 
-LINE_BYTES = 64
 _HALF_LINE = LINE_BYTES // 2  # Enough for most patients, and then a large vocabulary's table fits the L2 cache.
 _TILE = 256
 Cell = type[np.uint8] | type[np.uint32]
@@ -47,8 +46,8 @@ def in_one_lane(values: Floats, top: float, cell: Cell, round_up: bool) -> Fixed
 
 def _fixed(table: Floats, width: int, top: float, cell: Cell, round_up: bool) -> Fixed:
     length, most = table.shape[1] * width * cell().itemsize, float(np.iinfo(cell).max)
-    memory = np.zeros(length + LINE_BYTES, np.uint8)
-    cells = memory[-memory.ctypes.data % LINE_BYTES :][:length].view(cell).reshape(-1, width)
+    cells = aligned(length).view(cell).reshape(-1, width)
+    cells[:] = 0
     _fill(cells, table, most / top, most, round_up)
     return Fixed(cells, top / most)
 

@@ -19,8 +19,8 @@ class MeanVectorComparer(Comparer):
         self._lengths = layer.sum_lengths(dimension)
         self._seed_has_vector = bool(seed_sum.any())
 
-    def present(self) -> Bools:
-        return (self._lengths > 0) & self._seed_has_vector
+    def present(self, span: slice) -> Bools:
+        return (self._lengths[span] > 0) & self._seed_has_vector
 
     def score(self, rows: Ints) -> Compared:
         if not self._seed_has_vector:
