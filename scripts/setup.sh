@@ -53,4 +53,6 @@ if ! has "$uv"; then
     .tools/bin/pip install --quiet --disable-pip-version-check uv
 fi
 echo "Installing the locked Python packages into .venv."
-"$uv" sync --quiet --frozen --inexact "$groups"
+"$uv" sync --quiet --frozen --inexact --compile-bytecode "$groups"
+# Where Python may not write bytecode itself, every process would start three times slower.
+.venv/bin/python -m compileall -q shared services

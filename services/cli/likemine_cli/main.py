@@ -1,5 +1,7 @@
 """The `likemine` command."""
 
+import atexit
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -47,6 +49,9 @@ def make_app() -> typer.Typer:
 
 
 def run() -> None:
+    # Collecting among all that gets imported, over and over and again at exit, would double a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         make_app()(args=with_command_first(sys.argv[1:]), prog_name="likemine")
     except Exception as error:
