@@ -123,3 +123,18 @@ def test_help_loads_no_engine():
     loaded = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
     assert "search" in finished.stdout
     assert not loaded & {"numpy", "pydantic", "sqlalchemy", "celery"}
+
+
+@pytest.mark.parametrize(
+    ("option", "content", "cause"),
+    [
+        ("--requests", "\n", "seed.json is empty."),
+        ("--profile", '{"age": 60,}', "seed.json: Invalid JSON: trailing comma"),
+        ("--profile", '{"phenotypes": ["a\\tb"]}', "seed.json: phenotypes.0: must hold no line break, tab or other"),
+    ],
+)
+def test_a_bad_file_of_seeds_is_named_with_its_fault(demo_home, tmp_path, option, content, cause):
+    (file := tmp_path / "seed.json").write_text(content)
+    finished = demo_home.cli("search", "demo", option, file)
+    assert (finished.status, finished.stdout) == (1, "")
+    assert cause in finished.stderr

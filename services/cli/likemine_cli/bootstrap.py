@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from sqlalchemy import Connection
 
 from likemine.access import OPERATOR, Caller
+from likemine.api.common import message_of
 from likemine.errors import InvalidRequestError
 from likemine.jobs.inline import InlineRunner
 from likemine.jobs.kinds import Order, Queue, ResultT
@@ -24,7 +25,9 @@ def read_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        faults = (f"LIKEMINE_{'_'.join(map(str, fault['loc'])).upper()}: {fault['msg']}" for fault in error.errors())
+        faults = (
+            f"LIKEMINE_{'_'.join(map(str, fault['loc'])).upper()}: {message_of(fault)}" for fault in error.errors()
+        )
         raise InvalidRequestError("; ".join(faults)) from None
 
 

@@ -66,11 +66,13 @@ def describe(error: Exception) -> str | None:
     from pydantic import ValidationError
     from sqlalchemy.exc import OperationalError
 
+    from likemine.api.common import message_of
+
     match error:
         case LikemineError():
             return str(error)
         case ValidationError():
-            faults = ((".".join(map(str, f["loc"])), f["msg"].removeprefix("Value error, ")) for f in error.errors())
+            faults = ((".".join(map(str, f["loc"])), message_of(f)) for f in error.errors())
             return "; ".join(f"{field}: {message}" if field else message for field, message in faults)
         case OperationalError():
             return f"The app database cannot be used: {error.orig}"

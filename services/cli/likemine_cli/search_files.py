@@ -27,7 +27,10 @@ class FailedLine(BaseModel):
 def read_profile(phenopacket: Path | None, profile: Path | None) -> Profile | None:
     if phenopacket is not None:
         return read_phenopacket(phenopacket).profile
-    return None if profile is None else Profile.model_validate_json(_text(profile))
+    try:
+        return None if profile is None else Profile.model_validate_json(_text(profile))
+    except ValidationError as error:
+        raise InvalidRequestError(f"{profile}: {describe(error)}") from None
 
 
 def answer_lines(workspace: Workspace, path: Path, defaults: dict[str, Any]) -> None:
@@ -48,6 +51,9 @@ def answer_lines(workspace: Workspace, path: Path, defaults: dict[str, Any]) -> 
 
 def _text(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig")
+        text = path.read_text("utf-8-sig")
     except UnicodeDecodeError:
         raise InvalidRequestError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if not text.strip():
+        raise InvalidRequestError(f"{path} is empty.")
+    return text

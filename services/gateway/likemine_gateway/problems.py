@@ -12,6 +12,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 
 from likemine import errors
+from likemine.api.common import message_of
 from likemine.api.jobs import FieldProblem, Problem
 
 logger = logging.getLogger(__name__)
@@ -66,7 +67,7 @@ def _field_problem(detail: Mapping[str, Any]) -> FieldProblem:
     field = ".".join(path[1:]) or path[0]
     # A name that the caller made up is quoted back, and JSON can spell one that is not valid Unicode.
     field = field.encode(errors="replace").decode()
-    return FieldProblem(field=field, message=detail["msg"].removeprefix("Value error, "))
+    return FieldProblem(field=field, message=message_of(detail))
 
 
 def _problem(

@@ -1,5 +1,6 @@
 """Field types and base classes for every body."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, StringConstraints
@@ -9,6 +10,11 @@ from likemine.errors import ForbiddenError
 
 SMALLEST_SHOWN_COUNT = 5
 PRINTABLE = r"^[^\x00-\x1f]*$"
+_NAME = r"^[A-Za-z][A-Za-z0-9_.-]*$"
+_PATTERN_RULES = {
+    PRINTABLE: "must hold no line break, tab or other control character",
+    _NAME: "must start with a letter, and hold only letters, digits, dots, - and _",
+}
 
 
 class Request(BaseModel):
@@ -45,6 +51,11 @@ def shown_count(count: int) -> int | None:
     return None if 0 < count < SMALLEST_SHOWN_COUNT else count
 
 
+def message_of(fault: Mapping[str, Any]) -> str:
+    """One of pydantic's faults, in words that need no knowledge of pydantic or of regular expressions."""
+    return _PATTERN_RULES.get(fault.get("ctx", {}).get("pattern")) or str(fault["msg"]).removeprefix("Value error, ")
+
+
 def _number_as_text(value: Any) -> Any:
     return str(value) if type(value) is int else value
 
@@ -56,7 +67,7 @@ def _known_dimension(key: str) -> str:
 
 
 ShortText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=PRINTABLE)]
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_.-]*$", max_length=64)]
+Name = Annotated[str, StringConstraints(pattern=_NAME, max_length=64)]
 PersonId = Annotated[ShortText, BeforeValidator(_number_as_text, json_schema_input_type=StrictInt | ShortText)]
 SourceId = Annotated[PersonId, Field(description="A source's number or name.")]
 ConceptId = Annotated[int, Field(ge=-(2**63), lt=2**63)]

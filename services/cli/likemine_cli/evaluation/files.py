@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from likemine.api.common import message_of
 from likemine.api.evaluation import MAX_CASES, MAX_LABELS, Case
 from likemine.errors import SourceError, TooLargeError
 from likemine.ontology.files import read_text
@@ -123,4 +124,4 @@ def _case(path: Path, number: int, record: dict[str, Any]) -> Case:
         return Case(**record)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise SourceError(f"{path.name}, case {number}: {fault['loc'][0]}: {fault['msg']}.") from None
+        raise SourceError(f"{path.name}, case {number}: {fault['loc'][0]}: {message_of(fault)}.") from None

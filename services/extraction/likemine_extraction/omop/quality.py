@@ -48,6 +48,7 @@ GRAVE = {
     "mostly_unknown_persons",
     "low_hierarchy_coverage",
     "pinned_lab_unusable",
+    "unknown_significance",
     "unused_anchor_concept",
 }
 
