@@ -16,7 +16,16 @@ from typing import Any
 import numpy as np
 
 from benchmarks.scipy_baseline import ScipyBaseline
-from benchmarks.support import Timings, computed, open_workspace, random_rows, source_name, time_each
+from benchmarks.support import (
+    ANCHORED,
+    Timings,
+    computed,
+    computed_anchored,
+    open_workspace,
+    random_rows,
+    source_name,
+    time_each,
+)
 from likemine.access import OPERATOR
 from likemine.api.cohorts import (
     CohortAddress,
@@ -30,14 +39,12 @@ from likemine.api.cohorts import (
 from likemine.api.outcomes import OutcomesRequest
 from likemine.api.profiles import ProfileRequest
 from likemine.api.search import SearchRequest
-from likemine.api.sources import DEFAULT_FEATURE_SET, Anchor, ComputeRequest
+from likemine.api.sources import DEFAULT_FEATURE_SET
 from likemine.cohorts.catalogue import list_cohorts, read_members
 from likemine.cohorts.downloads import members_csv
-from likemine.errors import ConflictError
 from likemine.snapshot import Snapshot
-from likemine.sources import SourceSpec, find_source, published_snapshot
+from likemine.sources import SourceSpec
 from likemine.work.cohorts import plan_delete, plan_export, plan_preview, plan_upload
-from likemine.work.compute import plan_compute
 from likemine.work.outcomes import plan_outcomes, plan_profile
 from likemine.work.search import plan_search
 from likemine_cli.bootstrap import run
@@ -47,7 +54,6 @@ from likemine_cohort.results_schema import open_results_schema
 from likemine_extraction.synthetic.vocabulary import vocabulary
 from tests.support.servers import PostgresServer
 
-ANCHORED = "at-sequencing"
 PREFIX = "Cohort benchmark"
 REPEATS = 5
 
@@ -59,12 +65,7 @@ class Bench:
         self.source = source_name(persons)
         self.run = partial(run, self.workspace)
         self._names = (f"{PREFIX} {number}" for number in count())
-        try:
-            with self.workspace.database.connect() as connection:
-                published_snapshot(connection, find_source(connection, self.source), ANCHORED)
-        except ConflictError:
-            request = ComputeRequest(source_id=self.source, feature_set=ANCHORED, anchor=Anchor(first_variant=True))
-            self.run(plan_compute, request, "Computing the anchored set")
+        computed_anchored(self.workspace, persons)
 
     def search(self, **fields: Any) -> str:
         return str(self.run(plan_search, SearchRequest(source_id=self.source, **fields)).job_id)

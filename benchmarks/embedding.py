@@ -27,7 +27,6 @@ from likemine.api.sources import ComputeRequest
 from likemine.arrays import Bools, Floats, Ints
 from likemine.scoring_defaults import Scoring
 from likemine.settings import Settings
-from likemine.snapshot import open_snapshot
 from likemine.sources import SourceSpec, add_source
 from likemine.vectors.layer import VectorLayer, open_layer
 from likemine.work.compute import plan_compute
@@ -168,7 +167,7 @@ def _embedded(workspace: Workspace, spec: SourceSpec) -> VectorLayer:
         add_source(connection, "source", spec)
     with _timed() as extraction:
         computed = run(workspace, plan_compute, ComputeRequest(source_id="source"), "Computing")
-    snapshot = open_snapshot(workspace.snapshot_folder(computed.snapshot))
+    snapshot = workspace.snapshot(computed.snapshot)
     vectors_of([*names_in_use(snapshot).values()], workspace.settings.home)
     with _timed() as embedding:
         made = run(workspace, plan_embed, EmbedRequest(source_id="source"), "Embedding")

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from likemine.api.sources import ComputeRequest
+from likemine.api.sources import Anchor, ComputeRequest
 from likemine.errors import ConflictError
 from likemine.settings import Settings
-from likemine.snapshot import Snapshot, open_snapshot
+from likemine.snapshot import Snapshot
 from likemine.sources import SourceSpec, add_source, all_sources, find_source, published_snapshot
 from likemine.work.compute import plan_compute
 from likemine.workspace import Workspace
@@ -19,6 +19,7 @@ from likemine_cli.bootstrap import run
 
 DATA = Path(os.environ.get("LIKEMINE_BENCHMARK_DATA", ".benchmark-data")).resolve()
 HOME = DATA / "home"
+ANCHORED = "at-sequencing"
 
 
 class Timings(NamedTuple):
@@ -70,18 +71,24 @@ def computed(workspace: Workspace, persons: int, flat: bool = False) -> Snapshot
     with workspace.database.begin() as connection:
         if all(source.name != name for source in all_sources(connection)):
             add_source(connection, name, SourceSpec(location=str(location)))
-    try:
-        return _snapshot_of(workspace, name)
-    except ConflictError:
-        run(workspace, plan_compute, ComputeRequest(source_id=name), f"Computing {name}")
-        return _snapshot_of(workspace, name)
+    return _computed_once(workspace, ComputeRequest(source_id=name))
+
+
+def computed_anchored(workspace: Workspace, persons: int) -> Snapshot:
+    """The feature set ANCHORED of a source that `computed` has made."""
+    request = ComputeRequest(source_id=source_name(persons), feature_set=ANCHORED, anchor=Anchor(first_variant=True))
+    return _computed_once(workspace, request)
 
 
 def random_rows(snapshot: Snapshot, count: int, seed: int = 0) -> list[int]:
     return np.random.default_rng(seed).choice(snapshot.size, min(count, snapshot.size), replace=False).tolist()
 
 
-def _snapshot_of(workspace: Workspace, name: str) -> Snapshot:
-    with workspace.database.connect() as connection:
-        published = published_snapshot(connection, find_source(connection, name))
-    return open_snapshot(workspace.snapshot_folder(published.id))
+def _computed_once(workspace: Workspace, request: ComputeRequest) -> Snapshot:
+    try:
+        with workspace.database.connect() as connection:
+            source = find_source(connection, request.source_id)
+            snapshot_id = published_snapshot(connection, source, request.feature_set).id
+    except ConflictError:
+        snapshot_id = run(workspace, plan_compute, request, f"Computing {source.name}").snapshot
+    return workspace.snapshot(snapshot_id)

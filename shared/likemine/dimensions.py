@@ -70,4 +70,6 @@ DIMENSIONS_OF_KIND: dict[SourceKind, list[str]] = {
 }
 
 AGE_BUCKET_YEARS = 5
+FEMALE, MALE = 8532, 8507
+GENDERS = {FEMALE: "Female", MALE: "Male"}
 OLDEST_AGE = 120

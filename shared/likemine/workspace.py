@@ -1,9 +1,13 @@
 """The state that all of a deployment's processes share: the app database and the home folder."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from likemine.db.engine import connect
 from likemine.settings import Settings
+
+if TYPE_CHECKING:
+    from likemine.snapshot import Snapshot
 
 
 class Workspace:
@@ -19,6 +23,11 @@ class Workspace:
 
     def snapshot_folder(self, snapshot_id: str) -> Path:
         return self.snapshots_folder / snapshot_id
+
+    def snapshot(self, snapshot_id: str) -> "Snapshot":
+        from likemine.snapshot import open_snapshot  # Commands that read none start sooner without NumPy.
+
+        return open_snapshot(self.snapshot_folder(snapshot_id))
 
     def job_folder(self, job_id: str) -> Path:
         """Files that a job and its children exchange, or offer for download. They expire with the job."""

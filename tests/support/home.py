@@ -13,7 +13,6 @@ import pytest
 from likemine.api.search import CompareRequest, SearchRequest
 from likemine.api.sources import ComputeRequest
 from likemine.settings import Settings
-from likemine.snapshot import open_snapshot
 from likemine.sources import SourceSpec, add_source, find_source, published_snapshot
 from likemine.work.compute import plan_compute
 from likemine.work.search import plan_compare, plan_search
@@ -61,7 +60,7 @@ class Home:
     def snapshot(self, name, feature_set="default"):
         with self.workspace.database.connect() as connection:
             published = published_snapshot(connection, find_source(connection, name), feature_set)
-        return open_snapshot(self.workspace.snapshot_folder(published.id))
+        return self.workspace.snapshot(published.id)
 
     def cli(self, *arguments):
         """Run `likemine` from its entry point, without the cost of a new process."""

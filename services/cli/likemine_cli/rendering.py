@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from likemine.api.results import ComparedPerson, Comparison, Feature, Hit, Outline, SearchResponse, TermMatch
-from likemine.dimensions import AGE_BUCKET_YEARS, MEASUREMENTS
+from likemine.dimensions import AGE_BUCKET_YEARS, GENDERS, MEASUREMENTS
 from likemine_cli.output import print_table, say, warn
 
-GENDERS = {8507: "male", 8532: "female"}
 HEADINGS = {
     "demographics": "Demog",
     "conditions": "Cond",
@@ -25,7 +24,8 @@ def show_search(response: SearchResponse) -> None:
     warn(facts.warnings)
     say(f"Similar to {_seed(response)}, among {facts.candidates:,} candidates, in {response.mode} mode\n")
     if not hits:
-        return say("Nobody matches.")
+        say("Nobody matches.")
+        return
     keys = [key for key in facts.weights if any(hit.dimension_scores[key] is not None for hit in hits)]
     print_table(
         ["#", "Id", "Score", "Cover", *(HEADINGS.get(key, key.title()) for key in keys)],
@@ -40,7 +40,6 @@ def show_search(response: SearchResponse) -> None:
         verdict = f"Above {typical.unusual_above:.3f} is unusual." if typical.stands_out else "Nobody stands out."
         say(f"\nA typical candidate scores {typical.median:.3f}. {verdict}")
     say(f"Job {response.job_id}")
-    return None
 
 
 def show_comparison(comparison: Comparison) -> None:
@@ -87,7 +86,7 @@ def _name(person: Hit | ComparedPerson) -> str:
 
 
 def _outline(outline: Outline) -> str:
-    parts = [GENDERS[outline.gender_concept_id]] if outline.gender_concept_id in GENDERS else []
+    parts = [GENDERS[outline.gender_concept_id].lower()] if outline.gender_concept_id in GENDERS else []
     if outline.age_bucket is not None:
         youngest = outline.age_bucket * AGE_BUCKET_YEARS
         parts.append(f"{youngest}–{youngest + AGE_BUCKET_YEARS - 1}")

@@ -11,7 +11,6 @@ from likemine.cohorts.dates import end_of_period, observed_span
 from likemine.cohorts.members import Members, ids_at, members_of, rows_of
 from likemine.errors import InvalidRequestError, TooLargeError
 from likemine.jobs.running import RunningJob
-from likemine.snapshot import Snapshot, open_snapshot
 from likemine.snapshot.timeline import Days
 from likemine.work.hits import Hits
 from likemine.work.outcomes import Group
@@ -32,10 +31,6 @@ class Persons(NamedTuple):
     warnings: list[str]
 
 
-def snapshot_of(job: RunningJob, snapshot_id: str) -> Snapshot:
-    return open_snapshot(job.workspace.snapshot_folder(snapshot_id))
-
-
 def rank(job: RunningJob, hits: Hits, *, only_count: bool) -> Ranked:
     """Have the scoring service find everybody at or above the score."""
     assert hits.min_score is not None
@@ -47,7 +42,7 @@ def rank(job: RunningJob, hits: Hits, *, only_count: bool) -> Ranked:
 
 
 def hit_members(job: RunningJob, hits: Hits) -> tuple[Members, list[str]]:
-    snapshot = snapshot_of(job, hits.search.snapshot)
+    snapshot = job.workspace.snapshot(hits.search.snapshot)
     if hits.min_score is None:
         rows, scores, warnings = rows_of(snapshot, list(hits.shown)), np.array(list(hits.shown.values())), []
     else:
@@ -67,14 +62,14 @@ def hit_members(job: RunningJob, hits: Hits) -> tuple[Members, list[str]]:
 
 
 def persons_of(job: RunningJob, group: Group) -> Persons:
-    snapshot = snapshot_of(job, group.snapshot)
+    snapshot = job.workspace.snapshot(group.snapshot)
     warnings: list[str] = []
     if group.hits is not None:
         members, warnings = hit_members(job, group.hits)
     else:
         assert group.cohort is not None
         with job.workspace.database.connect() as connection:
-            members = members_of(connection, snapshot_of(job, group.own_snapshot or group.snapshot), group.cohort)
+            members = members_of(connection, job.workspace.snapshot(group.own_snapshot or group.snapshot), group.cohort)
     members = members.take(np.argsort(members.person_id))  # In this order, the snapshot is read front to back.
     rows = rows_of(snapshot, members.person_id)
     present = rows >= 0

@@ -20,7 +20,6 @@ from likemine.sources import find_source
 from likemine.work.hits import Hits
 from likemine.work.references import CohortReference
 from likemine_cohort import write_back
-from likemine_cohort.populations import snapshot_of
 from likemine_cohort.results_schema import Connected, open_results_schema
 
 NOT_WRITTEN = "Members who are not observed on their dates are not in the source's cohort table, which requires dates."
@@ -127,7 +126,7 @@ def _free_id(job: RunningJob, snapshot_id: str, results: Connected | None) -> in
         last = connection.scalar(select(func.max(cohort_ids.c.id))) or 0
     lowest = max(job.workspace.settings.first_cohort_id, last + 1)
     taken = write_back.ids_in_use(results, lowest) if results else set()
-    if own := own_cohorts(snapshot_of(job, snapshot_id)):
+    if own := own_cohorts(job.workspace.snapshot(snapshot_id)):
         taken.update(own.ids.tolist())
     return next(cohort_id for cohort_id in count(lowest) if cohort_id not in taken)
 

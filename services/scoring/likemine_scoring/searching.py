@@ -9,7 +9,7 @@ from likemine.arrays import Ints
 from likemine.cohorts import Found, members_in
 from likemine.errors import ForbiddenError, InvalidRequestError, NotFoundError
 from likemine.jobs.running import RunningJob
-from likemine.snapshot import Snapshot, open_snapshot
+from likemine.snapshot import Snapshot
 from likemine.vectors.model import MissingVectorsError
 from likemine.work.search import SearchTask
 from likemine_scoring.filters import allowed_rows
@@ -25,7 +25,7 @@ class Search:
     def __init__(self, task: SearchTask, job: RunningJob) -> None:
         self.task = task
         self.request = request = task.request
-        self.snapshot = open_snapshot(job.workspace.snapshot_folder(task.snapshot))
+        self.snapshot = job.workspace.snapshot(task.snapshot)
         self._job = job
         cohorts = self._cohorts()
         self.seed, itself = self._seed(request, cohorts)
@@ -66,7 +66,7 @@ class Search:
         elif self.task.seed_snapshot is None:
             seed = seed_of_rows(self.snapshot, np.array([row_of(self.snapshot, str(request.person_id))]))
         else:
-            origin = open_snapshot(self._job.workspace.snapshot_folder(self.task.seed_snapshot))
+            origin = self._job.workspace.snapshot(self.task.seed_snapshot)
             seed = foreign_seed(self.snapshot, origin, row_of(origin, str(request.person_id)))
             # Another feature set of the same source holds the same people.
             if request.seed_source_id == request.source_id:

@@ -12,7 +12,7 @@ from likemine.audit import record_access
 from likemine.cohorts.members import Members, members_of, own_cohorts, stored_members
 from likemine.db.tables import cohort_ids, cohorts, snapshots
 from likemine.errors import NotFoundError
-from likemine.snapshot import Snapshot, open_snapshot
+from likemine.snapshot import Snapshot
 from likemine.sources import IS_CURRENT, Source, find_source, published_snapshot
 from likemine.work.references import find_cohort
 from likemine.workspace import Workspace
@@ -89,7 +89,7 @@ def stored_cohort(connection: Connection, cohort_id: int) -> Cohort:
 
 
 def _default_snapshot(workspace: Workspace, connection: Connection, source: Source) -> Snapshot:
-    return open_snapshot(workspace.snapshot_folder(published_snapshot(connection, source).id))
+    return workspace.snapshot(published_snapshot(connection, source).id)
 
 
 def _own(workspace: Workspace, connection: Connection, source: Source, below: int | None, most: int) -> list[Cohort]:

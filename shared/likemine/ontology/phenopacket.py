@@ -8,14 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from likemine.api.search import Profile, Variant
-from likemine.dimensions import OLDEST_AGE
+from likemine.dimensions import FEMALE, MALE, OLDEST_AGE
 from likemine.errors import SourceError
 from likemine.ontology.files import read_text
 from likemine.significance import tier_of
 
 Message = dict[str, Any]
 
-_GENDER_CONCEPTS = {"FEMALE": 8532, "1": 8532, "MALE": 8507, "2": 8507}  # Protobuf's JSON may give an enum's number.
+_GENDER_CONCEPTS = {
+    "FEMALE": FEMALE,
+    "1": FEMALE,
+    "MALE": MALE,
+    "2": MALE,
+}  # Protobuf may give an enum's number.
 _ACMG_CLASSES = {1: "benign", 2: "likely benign", 3: "uncertain significance", 4: "likely pathogenic", 5: "pathogenic"}
 _UNCERTAIN = "uncertain significance"
 _SIGNIFICANCE_OF_STATUS = {

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from likemine_cli.output import progress_bar, say
+
 app = typer.Typer()
 
 
@@ -16,12 +18,8 @@ def synth(
     flat: Annotated[bool, typer.Option("--flat", help="Make all concepts equally common.")] = False,
 ) -> None:
     """Write a made-up OMOP CDM with planted subtypes, as Parquet."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from likemine_extraction.synthetic import write_cdm
 
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Writing", total=1)
-        write_cdm(folder, persons, seed, flat=flat, progress=lambda share: bar.update(task, completed=share))
-    typer.echo(f"Wrote {persons:,} synthetic persons to {folder}.")
+    with progress_bar("Writing") as show:
+        write_cdm(folder, persons, seed, flat=flat, progress=lambda done: show(done, None))
+    say(f"Wrote {persons:,} synthetic persons to {folder}.")

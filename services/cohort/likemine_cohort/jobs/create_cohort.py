@@ -16,7 +16,6 @@ from likemine.sources import find_source
 from likemine.tabular import Column, Kind, collect
 from likemine.work.cohorts import CreateTask, Listed
 from likemine_cohort import saving
-from likemine_cohort.populations import snapshot_of
 
 UNKNOWN_IDS = "Some ids are not in the source as it was last computed, and were left out."
 _COHORT_TABLE = [Column("cohort_definition_id", Kind.ID), Column("person_id", Kind.ID, aliases=("subject_id",))]
@@ -24,7 +23,7 @@ _COHORT_TABLE = [Column("cohort_definition_id", Kind.ID), Column("person_id", Ki
 
 def handle(task: CreateTask, job: RunningJob) -> SavedCohort:
     listed = task.listed or _read_from_source(task, job)
-    members, strangers = _match(snapshot_of(job, task.snapshot), listed)
+    members, strangers = _match(job.workspace.snapshot(task.snapshot), listed)
     unknown = list(dict.fromkeys(strangers))
     origin: Origin = "upload" if task.listed else "import"
     step = saving.step(job, origin, task.snapshot, members.size, source_cohort_id=task.source_cohort_id)

@@ -9,7 +9,7 @@ from likemine.cohorts.members import Members, members_of
 from likemine.jobs.running import RunningJob
 from likemine.work.cohorts import ExpandTask
 from likemine_cohort import saving
-from likemine_cohort.populations import hit_members, snapshot_of
+from likemine_cohort.populations import hit_members
 
 LOST_TIME_ZERO = "These hits were chosen on their whole record, so the cohort no longer has a time zero or outcomes."
 MIXED_ANCHORS = "The new members' index dates come from another feature set than those of the earlier members."
@@ -40,7 +40,7 @@ def handle(task: ExpandTask, job: RunningJob) -> SavedCohort:
 
 
 def _expand_copy(task: ExpandTask, job: RunningJob, hits: Members, snapshot_id: str) -> SavedCohort:
-    snapshot = snapshot_of(job, snapshot_id)
+    snapshot = job.workspace.snapshot(snapshot_id)
     with job.workspace.database.connect() as connection:
         members = members_of(connection, snapshot, task.cohort)
     own = snapshot.timeline.cohorts

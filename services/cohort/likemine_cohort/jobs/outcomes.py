@@ -10,7 +10,7 @@ from likemine.jobs.running import RunningJob
 from likemine.snapshot import Snapshot
 from likemine.snapshot.timeline import NO_DATE
 from likemine.work.outcomes import OutcomesTask
-from likemine_cohort.populations import persons_of, snapshot_of
+from likemine_cohort.populations import persons_of
 from likemine_cohort.survival import aalen_johansen, day_of_half, kaplan_meier, log_rank
 from likemine_cohort.treatments import groups_by_treatment, treatments_after
 
@@ -23,7 +23,7 @@ NOT_CAUSAL = "Treatments were not assigned at random, so a difference between gr
 def handle(task: OutcomesTask, job: RunningJob) -> Outcomes:
     group, request = task.group, task.request
     persons = persons_of(job, group)
-    snapshot, grace_days = snapshot_of(job, group.snapshot), job.workspace.settings.death_grace_days
+    snapshot, grace_days = job.workspace.snapshot(group.snapshot), job.workspace.settings.death_grace_days
     index_days = persons.start_days if group.timing == "index_date" else snapshot.timeline.as_of[persons.rows]
     followed, left_out = follow(snapshot, persons.rows, index_days, grace_days)
     left_out.not_in_feature_set = persons.absent
@@ -79,9 +79,8 @@ def _describe(label: str, sample: Sample, request: OutcomesRequest, ticks: Ints)
     curve = aalen_johansen(sample) if rising else kaplan_meier(sample)
     early, late = (curve.upper, curve.lower) if rising else (curve.lower, curve.upper)
     events = int(sample.events.sum())
-    years = (
-        float((sample.durations - request.treatment.days_after).sum()) / YEAR
-    )  # Nobody is at risk before a landmark.
+    # Nobody is at risk before a landmark.
+    years = float((sample.durations - request.treatment.days_after).sum()) / YEAR
     return OutcomeGroup(
         label=label,
         persons=len(sample.durations),

@@ -5,23 +5,22 @@ import numpy as np
 from likemine.api.common import Concept
 from likemine.api.profiles import AgeBand, CohortProfile, ConceptShare, LabMean, Mean, Share
 from likemine.arrays import Ints, Ragged
-from likemine.dimensions import DEMOGRAPHICS, GENOMICS, MEASUREMENTS
+from likemine.dimensions import DEMOGRAPHICS, GENDERS, GENOMICS, MEASUREMENTS
 from likemine.jobs.running import RunningJob
 from likemine.snapshot import Snapshot
 from likemine.snapshot.features import OUTLIER_IQRS, TIERS, UNKNOWN_AGE
 from likemine.snapshot.sets import TermSets
 from likemine.work.outcomes import ProfileTask
 from likemine_cohort.contrasts import Contrast, Spread
-from likemine_cohort.populations import persons_of, snapshot_of
+from likemine_cohort.populations import persons_of
 
 BAND_YEARS = 10
 _TIER_NAMES = ("any variant", "likely pathogenic or pathogenic", "pathogenic")
-_GENDERS = {8507: "Male", 8532: "Female"}
 
 
 def handle(task: ProfileTask, job: RunningJob) -> CohortProfile:
     persons = persons_of(job, task.group)
-    snapshot = snapshot_of(job, task.group.snapshot)
+    snapshot = job.workspace.snapshot(task.group.snapshot)
     warnings = persons.warnings
     if task.against is None or task.against.cohort is None:
         contrast, reference = Contrast(persons.rows, np.arange(snapshot.size), True), "everybody in the feature set"
@@ -70,7 +69,7 @@ def _add_demographics(profile: CohortProfile, snapshot: Snapshot, contrast: Cont
         if snapshot.summary.kind == "omop":
             concepts = snapshot.vocabulary.concepts(list(shares))
         else:  # Its vocabulary is an ontology.
-            concepts = [Concept(concept_id=key, name=_GENDERS.get(key, str(key))) for key in shares]
+            concepts = [Concept(concept_id=key, name=GENDERS.get(key, str(key))) for key in shares]
         return [ConceptShare(**c.model_dump(), **share) for c, share in zip(concepts, shares.values(), strict=True)]
 
     has_age = ages != UNKNOWN_AGE

@@ -7,7 +7,6 @@ from likemine.api.sources import VectorStatus
 from likemine.db.tables import snapshots
 from likemine.errors import ConflictError
 from likemine.jobs.running import RunningJob
-from likemine.snapshot import open_snapshot
 from likemine.sources import IS_CURRENT, set_vector_status
 from likemine.work.embedding import EmbedTask
 from likemine_embedding.layer import add_layer
@@ -24,7 +23,7 @@ def handle(task: EmbedTask, job: RunningJob) -> EmbedResult:
     home = job.workspace.settings.home
     encoder = Encoder.load(ModelSettings.of(task.model), home)
     report(0)
-    layer = add_layer(open_snapshot(job.workspace.snapshot_folder(task.snapshot)), encoder, home, report)
+    layer = add_layer(job.workspace.snapshot(task.snapshot), encoder, home, report)
 
     made = layer.facts.model_dump(include={"concepts", "nameless_concepts"})
     made |= {"model": encoder.card.name, "layer": layer.name}

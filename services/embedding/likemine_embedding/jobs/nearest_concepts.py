@@ -7,7 +7,6 @@ import numpy as np
 from likemine.api.embedding import NearConcept, NearConceptList
 from likemine.arrays import Floats, Ints
 from likemine.jobs.running import RunningJob
-from likemine.snapshot import open_snapshot
 from likemine.vectors.layer import VectorLayer, open_layer
 from likemine.work.embedding import PhraseTask
 from likemine_embedding.model.encoder import Encoder
@@ -15,7 +14,7 @@ from likemine_embedding.settings import ModelSettings
 
 
 def handle(task: PhraseTask, job: RunningJob) -> NearConceptList:
-    layer = open_layer(open_snapshot(job.workspace.snapshot_folder(task.snapshot)), task.vectors)
+    layer = open_layer(job.workspace.snapshot(task.snapshot), task.vectors)
     encoder = Encoder.load(ModelSettings.of(), job.workspace.settings.home)
     encoder.require(layer.facts.model)
     phrase = encoder.encode([task.query.q])  # Not cached: it is a user's own text.

@@ -43,20 +43,8 @@ def first_of_each(ordered: Records) -> Records:
 
 def first_entries(entries: Records) -> Records:
     """Each person's first entry into each cohort: a dated one if there is one, and the longest of equals."""
-    return first_of_each(
-        select(
-            entries,
-            np.lexsort(
-                (
-                    -entries["end"].astype(np.int64),
-                    entries["day"],
-                    entries["day"] == NO_DATE,
-                    entries["code"],
-                    entries["row"],
-                )
-            ),
-        )
-    )
+    days, ends = entries["day"], entries["end"].astype(np.int64)
+    return first_of_each(select(entries, np.lexsort((-ends, days, days == NO_DATE, entries["code"], entries["row"]))))
 
 
 def joined_periods(periods: Records) -> Records:

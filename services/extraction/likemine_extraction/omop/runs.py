@@ -88,15 +88,12 @@ def read_runs(scratch: Scratch, like: Records, start: int, stop: int) -> list[Re
         if run.first_block * BLOCK < stop and run.last_block >= start // BLOCK:
             rows = np.memmap(scratch.folder / "row", np.int32, "r")[run.start : run.stop]
             first, beyond = run.start + np.searchsorted(rows, np.array([start, stop], np.int32))
-            found.append(
-                {
-                    name: np.fromfile(
-                        scratch.folder / name, column.dtype, beyond - first, offset=first * column.itemsize
-                    )
-                    for name, column in like.items()
-                }
-            )
+            found.append({name: _read(scratch, name, column.dtype, first, beyond) for name, column in like.items()})
     return found
+
+
+def _read(scratch: Scratch, name: str, dtype: np.dtype[Any], start: int, stop: int) -> NDArray[Any]:
+    return np.fromfile(scratch.folder / name, dtype, stop - start, offset=start * dtype.itemsize)
 
 
 @kernel

@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from likemine.arrays import Bools, Floats, Ints
+from likemine.dimensions import GENDERS
 from likemine_extraction.synthetic.plan import SEQUENCED_COHORT_ID, TARGETED_HAZARD_RATIO, Plan
-from likemine_extraction.synthetic.vocabulary import GENDERS, RACES
+from likemine_extraction.synthetic.vocabulary import RACES
 
 YEAR = 365.25
 FIRST_INDEX_DAY = int(np.datetime64("2014-01-01").astype(int))

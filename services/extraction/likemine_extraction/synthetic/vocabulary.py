@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from likemine.arrays import Floats, Ints
+from likemine.dimensions import GENDERS
 from likemine_extraction.synthetic import words
 from likemine_extraction.synthetic.lattice import Lattice, compose
 
 # OMOP sets ids from two billion aside for local concepts. Gender and race keep their standard ids.
 FIRST_ID = 2_000_000_001
 TUMOUR_MARKER_ID = 2_000_038_387  # Carcinoembryonic antigen, which is too rare for the panel unless it is pinned.
-GENDERS = {8532: "Female", 8507: "Male"}
 RACES = {8527: "White", 8516: "Black or African American", 8515: "Asian"}
 
 

@@ -14,7 +14,7 @@ from likemine.arrays import Ints
 from likemine.cohorts.members import members_in, rows_of
 from likemine.errors import NotFoundError, TooLargeError
 from likemine.jobs.running import RunningJob
-from likemine.snapshot import Snapshot, open_snapshot
+from likemine.snapshot import Snapshot
 from likemine.spreadsheet import as_text
 from likemine.work.batch import BATCH_PART, BatchPartTask, BatchTask
 
@@ -27,10 +27,10 @@ SEARCHING_SHARE = 0.97
 
 def handle(task: BatchTask, job: RunningJob) -> BatchResult:
     search = task.search
-    rows, unknown = _seeds(task, job, open_snapshot(job.workspace.snapshot_folder(search.seed_snapshot)))
+    rows, unknown = _seeds(task, job, job.workspace.snapshot(search.seed_snapshot))
     if not len(rows):
         raise NotFoundError("None of the seeds is in this feature set.")
-    limit = min(search.options.limit, open_snapshot(job.workspace.snapshot_folder(search.snapshot)).size)
+    limit = min(search.options.limit, job.workspace.snapshot(search.snapshot).size)
     if len(rows) * limit > MAX_BATCH_ROWS:
         raise TooLargeError(f"A batch gives at most {MAX_BATCH_ROWS:,} rows. Lower the limit, or use fewer seeds.")
     step = min(max(math.ceil(len(rows) / PARTS), FEWEST_PART_SEEDS), MOST_PART_ROWS // max(limit, 50))

@@ -11,7 +11,6 @@ from likemine.arrays import Floats, Ints
 from likemine.cohorts.members import ids_at, members_in
 from likemine.errors import InvalidRequestError
 from likemine.jobs.running import RunningJob
-from likemine.snapshot import open_snapshot
 from likemine.vectors.model import MissingVectorsError
 from likemine.work.batch import BatchPart, BatchPartTask, BatchSearch
 from likemine_scoring.filters import allowed_rows
@@ -47,8 +46,8 @@ class _Searcher:
 
     def __init__(self, search: BatchSearch, job: RunningJob) -> None:
         self._search, self._job = search, job
-        self._snapshot = open_snapshot(job.workspace.snapshot_folder(search.snapshot))
-        self._origin = open_snapshot(job.workspace.snapshot_folder(search.seed_snapshot))
+        self._snapshot = job.workspace.snapshot(search.snapshot)
+        self._origin = job.workspace.snapshot(search.seed_snapshot)
         with job.workspace.database.connect() as connection:
             members = {cohort.id: members_in(connection, self._snapshot, cohort).rows for cohort in search.cohorts}
         self._allowed, warnings = allowed_rows(self._snapshot, search.options.filters, members)

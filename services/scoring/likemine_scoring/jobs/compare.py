@@ -6,7 +6,7 @@ from likemine.api.results import ComparedPerson, Comparison, ConceptComparison, 
 from likemine.arrays import Ints
 from likemine.dimensions import DEMOGRAPHICS, GENOMICS, MEASUREMENTS
 from likemine.jobs.running import RunningJob
-from likemine.snapshot import Snapshot, open_snapshot
+from likemine.snapshot import Snapshot
 from likemine.snapshot.features import UNKNOWN_AGE, Genomics, Labs
 from likemine.work.search import CompareTask
 from likemine_scoring.explaining import best_matches, score_fields
@@ -18,7 +18,7 @@ from likemine_scoring.seeds.members import seed_of_rows
 
 
 def handle(task: CompareTask, job: RunningJob) -> Comparison:
-    snapshot = open_snapshot(job.workspace.snapshot_folder(task.snapshot))
+    snapshot = job.workspace.snapshot(task.snapshot)
     a, b = row_of(snapshot, task.person_a, "person_a"), row_of(snapshot, task.person_b, "person_b")
     pair = np.array([a, b])
     scorer = Scorer(snapshot, seed_of_rows(snapshot, pair[:1]), task.scoring, task.vectors, job)

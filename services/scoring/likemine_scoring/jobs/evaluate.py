@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from likemine.api.evaluation import Cases, Evaluation, MethodReport, Simulation
 from likemine.jobs.running import RunningJob
-from likemine.snapshot import Snapshot, open_snapshot
+from likemine.snapshot import Snapshot
 from likemine.work.evaluation import EvaluateTask
 from likemine_scoring.evaluation import diseases
 from likemine_scoring.evaluation.methods import variations, with_own_vectors
@@ -13,7 +13,7 @@ from likemine_scoring.progress import Progress
 
 
 def handle(task: EvaluateTask, job: RunningJob) -> Evaluation:
-    snapshot = open_snapshot(job.workspace.snapshot_folder(task.snapshot))
+    snapshot = job.workspace.snapshot(task.snapshot)
     if isinstance(task.objective, Simulation):
         evaluation = _rank_diseases(task, job, snapshot, diseases.simulated(snapshot, task.objective, task.random_seed))
     elif isinstance(task.objective, Cases):

@@ -10,14 +10,14 @@ from likemine.api.sources import ConceptList, FoundConcept
 from likemine.arrays import Ints
 from likemine.dimensions import GENOMICS, MEASUREMENTS, PHENOTYPES
 from likemine.jobs.running import RunningJob
-from likemine.snapshot import Snapshot, open_snapshot
+from likemine.snapshot import Snapshot
 from likemine.snapshot.snapshot import OPEN_SNAPSHOTS
 from likemine.work.search import ConceptTask
 from likemine_scoring.features import features_of
 
 
 def handle(task: ConceptTask, job: RunningJob) -> ConceptList:
-    snapshot, query = open_snapshot(job.workspace.snapshot_folder(task.snapshot)), task.query
+    snapshot, query = job.workspace.snapshot(task.snapshot), task.query
     found: list[FoundConcept] = []
     for key in (*snapshot.concept_sets, MEASUREMENTS.key, GENOMICS.key):
         if snapshot.has(key) and query.dimension in (None, key):

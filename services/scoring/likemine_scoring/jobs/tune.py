@@ -6,7 +6,6 @@ from likemine.api.presets import PresetBody
 from likemine.errors import ConflictError, ForbiddenError, InvalidRequestError
 from likemine.jobs.running import RunningJob
 from likemine.presets import save_preset
-from likemine.snapshot import open_snapshot
 from likemine.sources import find_source
 from likemine.work.evaluation import TuneTask
 from likemine_scoring.evaluation.methods import with_own_vectors
@@ -17,7 +16,7 @@ from likemine_scoring.progress import Progress
 
 
 def handle(task: TuneTask, job: RunningJob) -> Tuning:
-    study = PatientStudy(task, open_snapshot(job.workspace.snapshot_folder(task.snapshot)), job)
+    study = PatientStudy(task, job.workspace.snapshot(task.snapshot), job)
     training, held_out = study.seeds[::2], study.seeds[1::2]
     if len(held_out) < 2:
         raise InvalidRequestError("Tuning needs at least four persons who can be seeds.")

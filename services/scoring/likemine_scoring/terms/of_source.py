@@ -8,7 +8,7 @@ from likemine.api.terms import Cosine, TermRequest, TwoSetsRequest
 from likemine.arrays import Floats, Ints, Ragged, find
 from likemine.dimensions import CONDITIONS, PHENOTYPES
 from likemine.errors import ConflictError, InvalidRequestError
-from likemine.snapshot import Snapshot, open_snapshot
+from likemine.snapshot import Snapshot
 from likemine.snapshot.ontology import Phenotypes
 from likemine.snapshot.sets import information_content
 from likemine.snapshot.snapshot import OPEN_SNAPSHOTS
@@ -22,7 +22,7 @@ from likemine_scoring.terms.space import TermSpace
 def space_of_source(
     workspace: Workspace, task: TermTask, request: TermRequest, cosine: Cosine = "closure"
 ) -> TermSpace:
-    snapshot = open_snapshot(workspace.snapshot_folder(task.snapshot))
+    snapshot = workspace.snapshot(task.snapshot)
     space = TermSpace(_lexicon_of(snapshot), request.predicates)
     if request.use_associations:
         _use_records(space, snapshot, request.dimension)
