@@ -138,3 +138,10 @@ def test_a_bad_file_of_seeds_is_named_with_its_fault(demo_home, tmp_path, option
     finished = demo_home.cli("search", "demo", option, file)
     assert (finished.status, finished.stdout) == (1, "")
     assert cause in finished.stderr
+
+
+def test_a_best_match_search_shows_each_terms_match_and_score(demo_home):
+    arguments = ["search", "demo", "--person", 1, "--measure", "conditions=jaccard_bma", "--limit", 1]
+    best = demo_home.cli(*arguments, "--json").json()["similar_patients"][0]["best_matches"]["conditions"][0]
+    assert (best["term"], best["score"]) == (best["match"], 1)
+    assert f"  conditions: {best['term']['name']} (1.00); " in demo_home.cli(*arguments).stdout

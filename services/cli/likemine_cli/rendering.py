@@ -34,7 +34,9 @@ def show_search(response: SearchResponse) -> None:
     for hit in hits[:EXPLAINED_HITS]:
         say(f"\n#{hit.rank} {_name(hit)}{_outline(hit)} shares")
         for key, features in hit.shared_features.items():
-            if features and key != MEASUREMENTS.key:
+            if matches := [m for m in hit.best_matches.get(key, []) if m.side == "seed" and m.score > 0]:
+                say(f"  {key}: {'; '.join(map(_matched, matches[:NAMED_FEATURES]))}")
+            elif features and key != MEASUREMENTS.key:
                 say(f"  {key}: {_listed(features, NAMED_FEATURES, counted=False)}")
     if typical := facts.typical:
         verdict = f"Above {typical.unusual_above:.3f} is unusual." if typical.stands_out else "Nobody stands out."
@@ -71,6 +73,11 @@ def _section(title: str, headings: Sequence[str], rows: Iterable[Sequence[object
 def _match(match: TermMatch) -> list[object]:
     term = f"{'A' if match.side == 'seed' else 'B'}: {'no ' * match.excluded}{match.term.name}"
     return [term, match.match and match.match.name, match.ancestor and match.ancestor.name, match.score]
+
+
+def _matched(match: TermMatch) -> str:
+    related = f" ~ {match.match.name}" if match.match and match.match != match.term else ""
+    return f"{'no ' * match.excluded}{match.term.name}{related} ({match.score:.2f})"
 
 
 def _seed(response: SearchResponse) -> str:

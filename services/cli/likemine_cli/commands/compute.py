@@ -43,7 +43,7 @@ def compute(
         print_json(result)
     else:
         warn(result.warnings)
-        say(f"Computed {result.persons:,} persons of {name}. `likemine status {name}` has the quality report.")
+        say(f"Computed {name}: {result.persons:,} records. `likemine status {name}` has the quality report.")
     if result.embedding_job_id:
         from likemine.jobs.inline import InlineRunner
         from likemine.work.embedding import EMBED

@@ -8,6 +8,8 @@ import { scoreBar } from "../parts/display.js";
 import { openComparison, termMatches } from "./compare.js";
 import { NO_SEED } from "./request.js";
 
+const BRIEF_MATCHES = 8;
+
 export const outline = (scope, person) =>
   joined(gender(person.gender_concept_id), ageBand(person.age_bucket, scope.isRestricted));
 
@@ -94,6 +96,14 @@ function inBrief({ genomics = [], measurements, ...conceptSets }) {
   return brief.length ? brief : (measurements ?? []);
 }
 
+const matchChip = ({ term, match, excluded, score: value }) =>
+  el(
+    "span.chip",
+    { title: `${term.name}: best matched by ${match?.name ?? "nothing"}` },
+    el("span", excluded ? `Without: ${term.name}` : term.name),
+    el("small", score(value)),
+  );
+
 /** One line of the rarest shared features, which opens into all that the hit explains. */
 function reasons({ shared_features, best_matches }) {
   const groups = Object.entries(shared_features).filter(([, features]) => features.length);
@@ -109,7 +119,10 @@ function reasons({ shared_features, best_matches }) {
     );
   const group = ([key, features]) =>
     el("div", el("h4", `Shared ${dimensionTitle(key).toLowerCase()}`), el("div.chips", features.map(chip)));
-  const brief = el("span.chips", rarest.length ? rarest.map(chip) : "Best matches");
+  // A disease is ranked by how it matches each of the seed's terms, not by the ancestors that they share.
+  const strongest = (best_matches.phenotypes ?? []).filter(({ side, score }) => side === "seed" && score > 0);
+  const chips = strongest.length ? strongest.slice(0, BRIEF_MATCHES).map(matchChip) : rarest.map(chip);
+  const brief = el("span.chips", chips.length ? chips : "Best matches");
   return el(
     "div.reasons",
     fold(brief, false, () => [groups.map(group), matches.map(([key, lines]) => termMatches(key, lines))]),
