@@ -205,3 +205,11 @@ def test_nothing_overflows_a_tablet_or_a_laptop(visitor, page, width):
 
     overflows = "nodes => nodes.filter(node => node.scrollWidth > node.clientWidth).length"
     assert page.locator("html, .scrolls, aside .card").evaluate_all(overflows) == 0
+
+
+def test_a_long_list_is_shown_a_hundred_at_a_time(visitor):
+    visitor.open("source=demo&person=1&limit=150")
+    expect(visitor.hits).to_have_count(100)
+    visitor.button("Show more").click()
+    visitor.sees(visitor.search(person_id=1, limit=150))
+    expect(visitor.button("Show more")).to_be_hidden()

@@ -1,7 +1,5 @@
 """The `likemine` command."""
 
-import atexit
-import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -12,6 +10,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from likemine.errors import LikemineError
 from likemine_cli import commands
+from likemine_cli.collector import collect_seldom
 from likemine_cli.commands.terms import with_command_first
 from likemine_cli.output import warn
 
@@ -49,9 +48,7 @@ def make_app() -> typer.Typer:
 
 
 def run() -> None:
-    # Collecting among all that gets imported, over and over and again at exit, would double a short command's time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    collect_seldom()
     try:
         make_app()(args=with_command_first(sys.argv[1:]), prog_name="likemine")
     except Exception as error:

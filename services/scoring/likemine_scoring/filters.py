@@ -12,9 +12,9 @@ from likemine.arrays import Bools, Ints, Ragged, find
 from likemine.compiled import kernel
 from likemine.dimensions import DEMOGRAPHICS, GENOMICS, MEASUREMENTS, PHENOTYPES
 from likemine.errors import InvalidRequestError
-from likemine.protein_changes import same_change
 from likemine.snapshot import Snapshot
 from likemine.snapshot.features import TIERS
+from likemine_scoring.protein_changes import changes_in, short_form
 
 REMEMBERED_CONCEPTS = 32  # A user who moves a slider asks for the same filter again.
 
@@ -97,11 +97,10 @@ def _with_variant(snapshot: Snapshot, variant: VariantFilter, warnings: list[str
         return np.zeros(snapshot.size, bool)
     if variant.hgvs_p is None:
         return _holding(genomics.recorded, np.arange(len(genomics.holders)) // TIERS == gene)
-    names = genomics.change_names
-    same = [at for at in names.starting(f"{symbol} ") if same_change(names[at][len(symbol) :], variant.hgvs_p)]
+    same = changes_in(snapshot, symbol).get(short_form(variant.hgvs_p), [])
     if not same:
         warnings.append(f"Nobody in this source has the change {variant.hgvs_p} in {symbol}.")
-    return _holding(genomics.changes, _marked(len(names), np.array(same, np.int64)))
+    return _holding(genomics.changes, _marked(len(genomics.change_names), np.array(same, np.int64)))
 
 
 def _in_databases(snapshot: Snapshot, databases: list[str]) -> Bools:

@@ -10,6 +10,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
+from likemine_cli.collector import collect_seldom
+
 
 def run_gateway() -> None:
     from likemine_cli.bootstrap import open_workspace
@@ -53,6 +55,7 @@ def _die_with_parent() -> None:
 
 def main(role: str) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    collect_seldom()
     if role == "redis":
         run_redis()
     from likemine.logs import configure_logging

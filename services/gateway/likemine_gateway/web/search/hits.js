@@ -9,6 +9,7 @@ import { openComparison, termMatches } from "./compare.js";
 import { NO_SEED } from "./request.js";
 
 const BRIEF_MATCHES = 8;
+const HITS_AT_ONCE = 100; // Laying out a thousand takes seconds, at every move of a slider.
 
 export const outline = (scope, person) =>
   joined(gender(person.gender_concept_id), ageBand(person.age_bucket, scope.isRestricted));
@@ -55,9 +56,15 @@ export function hitsTable(scope, { seed, metadata, similar_patients: hits }) {
     isSingle ? "table.hits.single" : "table.hits",
     { "aria-label": "Matches" },
     el("thead", head),
-    hits.map(entry),
   );
-  return el("div.scrolls.card.flush", list);
+  const more = el("button.more", { onclick: showMore }, "Show more");
+  function showMore() {
+    const shown = list.tBodies.length;
+    list.append(...hits.slice(shown, shown + HITS_AT_ONCE).map(entry));
+    more.hidden = list.tBodies.length === hits.length;
+  }
+  showMore();
+  return el("div.scrolls.card.flush", list, more);
 }
 
 function identity(scope, hit) {
