@@ -55,7 +55,7 @@ def test_even_a_restricted_key_ranks_diseases_by_phenotype(visitor, page, platfo
     visitor.sees(visitor.search("page-diseases", profile={"phenotypes": ["HP:0000004", "HP:0000005"]}))
     expect(visitor.hits.first.locator(".who")).to_have_text("Marfan-like syndromeOMIM:100001")
     expect(visitor.hits.first.locator("summary .chip")).to_have_count(2)
-    expect(visitor.hits.first.locator("summary")).to_contain_text(re.compile(r"Ectopia lentis\d\.\d\d"))
+    expect(visitor.hits.first.locator("summary")).to_contain_text(re.compile(r"Ectopia lentis.?\d\.\d\d"))
     visitor.hits.first.locator("summary").click()
     expect(visitor.rows("Best matches: phenotypes").filter(has_text="Ectopia lentis")).to_have_count(1)
 

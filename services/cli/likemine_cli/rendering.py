@@ -34,7 +34,7 @@ def show_search(response: SearchResponse) -> None:
     for hit in hits[:EXPLAINED_HITS]:
         say(f"\n#{hit.rank} {_name(hit)}{_outline(hit)} shares")
         for key, features in hit.shared_features.items():
-            if matches := [m for m in hit.best_matches.get(key, []) if m.side == "seed" and m.score > 0]:
+            if matches := list(filter(_is_met, hit.best_matches.get(key, []))):
                 say(f"  {key}: {'; '.join(map(_matched, matches[:NAMED_FEATURES]))}")
             elif features and key != MEASUREMENTS.key:
                 say(f"  {key}: {_listed(features, NAMED_FEATURES, counted=False)}")
@@ -73,6 +73,10 @@ def _section(title: str, headings: Sequence[str], rows: Iterable[Sequence[object
 def _match(match: TermMatch) -> list[object]:
     term = f"{'A' if match.side == 'seed' else 'B'}: {'no ' * match.excluded}{match.term.name}"
     return [term, match.match and match.match.name, match.ancestor and match.ancestor.name, match.score]
+
+
+def _is_met(match: TermMatch) -> bool:
+    return match.side == "seed" and (match.score > 0 or (not match.excluded and match.term == match.match))
 
 
 def _matched(match: TermMatch) -> str:

@@ -24,9 +24,7 @@ ROUNDS = 3
 POOL_DEPTH = 4  # Each search adds this many times k candidates.
 MOST_SWEEPS = 6
 TIE_BREAK = 1e-5
-SLOW_MEASURE_TOLL = (
-    0.02  # Of the figure: what a measure must gain to be worth searches that take several times as long.
-)
+SLOW_MEASURE_TOLL = 0.02  # Of the figure: what a measure must gain to be worth its slower searches.
 QUICK_MEASURES = (None, "jaccard", "ic_jaccard", "likelihood")
 
 

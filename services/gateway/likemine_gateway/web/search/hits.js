@@ -103,6 +103,9 @@ function inBrief({ genomics = [], measurements, ...conceptSets }) {
   return brief.length ? brief : (measurements ?? []);
 }
 
+const isMet = ({ side, score, term, match, excluded }) =>
+  side === "seed" && (score > 0 || (!excluded && term.concept_id === match?.concept_id));
+
 const matchChip = ({ term, match, excluded, score: value }) =>
   el(
     "span.chip",
@@ -127,7 +130,7 @@ function reasons({ shared_features, best_matches }) {
   const group = ([key, features]) =>
     el("div", el("h4", `Shared ${dimensionTitle(key).toLowerCase()}`), el("div.chips", features.map(chip)));
   // A disease is ranked by how it matches each of the seed's terms, not by the ancestors that they share.
-  const strongest = (best_matches.phenotypes ?? []).filter(({ side, score }) => side === "seed" && score > 0);
+  const strongest = (best_matches.phenotypes ?? []).filter(isMet);
   const chips = strongest.length ? strongest.slice(0, BRIEF_MATCHES).map(matchChip) : rarest.map(chip);
   const brief = el("span.chips", chips.length ? chips : "Best matches");
   return el(
