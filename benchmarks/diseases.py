@@ -6,7 +6,6 @@ FOLDER holds hp.obo.gz, phenotype.hpoa.gz, cases_all.jsonl and cases_unseen.json
 LIKEMINE_REFERENCE_DATA.
 """
 
-import os
 import tempfile
 import zlib
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import Any
 
 import typer
 
+from benchmarks.support import REFERENCE
 from likemine.api.evaluation import Case, Cases, EvaluateRequest, Evaluation, Simulation
 from likemine.work.evaluation import plan_evaluate
 from likemine_cli.evaluation.files import read_cases
@@ -21,15 +21,13 @@ from likemine_cli.evaluation.tables import show_report
 from likemine_cli.output import print_table, say
 from tests.support.home import Home
 
-HPO = Path(os.environ.get("LIKEMINE_REFERENCE_DATA", "."), "hpo")
-
 
 def was_tuned_on(case: Case) -> bool:
     """The likelihood model's constants were chosen on the cases of this half of the diseases."""
     return zlib.crc32(case.disease.encode()) % 2 == 0
 
 
-def main(hpo: Path = HPO) -> None:
+def main(hpo: Path = REFERENCE / "hpo") -> None:
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder))
         home.add("hpo", hpo / "phenotype.hpoa.gz", kind="hpoa", ontology=hpo / "hp.obo.gz")

@@ -47,8 +47,8 @@ from likemine_scoring.ranking import rank, rank_rows
 from likemine_scoring.scorer import Scorer
 from likemine_scoring.seeds.members import seed_of_rows
 from likemine_scoring.semantic.nearest import nearest, nearest_rows
+from tests.support.models import SMALL_MODEL
 
-SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 LIKE_SAPBERT = "google-bert/bert-base-uncased"
 NEIGHBOURS, HITS = 200, 25
 PADDED_TOKENS, PADDED_NAMES = 25, 128  # As in SapBERT's own example.

@@ -6,6 +6,7 @@ The baseline's lab statistics cover all 100,000 persons in the database; its bat
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -20,11 +21,11 @@ from benchmarks import extraction_baseline as baseline
 from benchmarks.support import DATA, synthetic_cdm
 from likemine.snapshot import Snapshot
 from likemine_cli.output import print_table, say
+from tests.support.platform import LIKEMINE, Platform
 from tests.support.servers import PostgresServer
 
 IN_DATABASE = 100_000
 SAMPLED = 5
-LIKEMINE = Path(sys.executable).with_name("likemine")
 
 
 class Run(NamedTuple):
@@ -60,6 +61,24 @@ def timed(location: object, *options: object) -> Run:
         return run
 
 
+def through_the_queue(persons: int, workers: int) -> Run:
+    """From the request to the finished job. The memory is that of the largest worker."""
+    settings = {"workers": json.dumps({"extraction": workers})}
+    with (
+        tempfile.TemporaryDirectory(dir=DATA) as folder,
+        Platform(Path(folder), ["gateway", "extraction"], **settings) as platform,
+    ):
+        platform.add_source("timed", synthetic_cdm(persons), compute=False)
+        processes, started, peak = platform.workers("extraction"), time.perf_counter(), 0
+        job = platform.full.post("/patient-similarity/compute", json={"source_id": "timed"}).json()
+        while not job["finished_at"]:
+            time.sleep(0.1)
+            peak = max(peak, *(process.memory_info().rss >> 20 for process in processes))
+            job = platform.full.get(f"/jobs/{job['id']}").json()
+        seconds = time.perf_counter() - started
+        return Run(job["result"]["persons"], seconds, sum(sum(p.cpu_times()[:2]) for p in processes), peak)
+
+
 def in_postgresql(cores: int) -> tuple[Run, list[float]]:
     """Likemine's run, and the baseline's persons per minute on one connection and on one for each core."""
     with PostgresServer() as server:
@@ -85,6 +104,7 @@ def main() -> None:
 
     timed(synthetic_cdm(1000))  # Compiles the kernels.
     runs = [("Parquet", timed(synthetic_cdm(size))) for size in sorted({IN_DATABASE, persons})]
+    runs += [(f"Parquet, {workers} workers", through_the_queue(persons, workers)) for workers in (1, cores)]
     from_database, rates = in_postgresql(cores)
     say(f"SQL in batches: {rates[0]:,.0f} persons a minute on one connection, {rates[1]:,.0f} on {cores}.")
     print_table(

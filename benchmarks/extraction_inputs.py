@@ -7,6 +7,7 @@ import argparse
 import shutil
 import sqlite3
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -86,7 +87,8 @@ def made(write: Callable[[Path], None]) -> Path:
         draft = folder.with_suffix(".draft")
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
-        write(draft)
+        with ProcessPoolExecutor(1) as other:  # A command's peak memory would include this process's own.
+            other.submit(write, draft).result()
         draft.rename(folder)
     return folder
 

@@ -1,8 +1,9 @@
 """Every feature through HTTP, the Python client and the command line, at three sizes of source.
 
-python -m benchmarks.interfaces [--persons N]…
+python -m benchmarks.interfaces [--persons N]… [--hpo FOLDER]
 
-Each cell is a median in milliseconds, with the cache off. The command line's includes its start-up.
+Each cell is a median in milliseconds, with the cache off. The command line's includes its start-up. FOLDER holds
+hp.obo.gz and phenotype.hpoa.gz; by default it is hpo/ in LIKEMINE_REFERENCE_DATA.
 """
 
 import json
@@ -19,18 +20,33 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 import typer
 
-from benchmarks.support import ANCHORED, HOME, computed, computed_anchored, random_rows, source_name, time_each
+from benchmarks.support import (
+    ANCHORED,
+    HOME,
+    REFERENCE,
+    computed,
+    computed_anchored,
+    random_rows,
+    source_name,
+    time_each,
+)
 from likemine import Client
 from likemine.api.cohorts import ExportRequest
+from likemine.api.embedding import PhraseQuery
 from likemine.api.outcomes import OutcomesRequest
 from likemine.api.profiles import ProfileRequest
-from likemine.api.search import CompareRequest, ConceptQuery, SearchRequest
+from likemine.api.search import CompareRequest, ConceptQuery, Profile, SearchRequest
+from likemine.api.terms import InformationRequest, TermSetRequest, TermSimilarityRequest
 from likemine.client.calls import fields_of
 from likemine_cli.output import print_table
+from tests.support.models import SMALL_MODEL
 from tests.support.platform import LIKEMINE, Platform
 
 SEEDS, COMMAND_RUNS = 15, 3
 PREFIX = "Interface benchmark"
+SERVICES = ["gateway", "scoring", "cohort", "embedding"]
+MODEL = {"LIKEMINE_EMBEDDING_MODEL": SMALL_MODEL}
+TERMS = [f"HP:{number:07}" for number in (1250, 252, 1263, 486, 1252, 4322, 365, 1629, 2650, 316)]
 KRAS_G12C = {"gene_symbol": "KRAS", "hgvs_p": "p.G12C"}
 
 
@@ -43,7 +59,7 @@ class Feature(NamedTuple):
     command: str
 
 
-def features(client: Client, source: str) -> dict[str, Callable[[str], Feature]]:
+def patient_features(client: Client, source: str) -> dict[str, Callable[[str], Feature]]:
     """By name, each from a seed's id. The cohort is the 1,000 nearest to one sequenced patient, or all there are."""
 
     def search(command: str = "", **fields: Any) -> Callable[[str], Feature]:
@@ -58,6 +74,7 @@ def features(client: Client, source: str) -> dict[str, Callable[[str], Feature]]
     threshold, names = found.similar_patients[-1].match_score, (f"{PREFIX} {number}" for number in count())
     exported = ExportRequest(job_id=found.job_id, min_score=threshold, cohort_name=next(names))
     cohort = client.export_cohort(exported).cohort_definition_id
+    likemine(f"embed {source} --feature-set {ANCHORED}")
     own_search = f"search {source} --feature-set {ANCHORED} --person 1 --json"
     own_job = json.loads(likemine(own_search))["job_id"]
     return {
@@ -70,6 +87,18 @@ def features(client: Client, source: str) -> dict[str, Callable[[str], Feature]]
             "search",
             SearchRequest(source_id=source, cohort_definition_id=cohort),
             f"search {source} --cohort {cohort}",
+        ),
+        "Embedding mode, sequenced quarter": lambda _: Feature(
+            "POST /patient-similarity/search",
+            "search",
+            SearchRequest(source_id=source, feature_set=ANCHORED, person_id="1", mode="embedding"),
+            f"search {source} --feature-set {ANCHORED} --person 1 --mode embedding",
+        ),
+        "Phrase to concept": lambda _: Feature(
+            "GET /concepts/nearest",
+            "nearest_concepts",
+            PhraseQuery(source_id=source, feature_set=ANCHORED, q="weak heart"),
+            f"nearest-concepts {source} --feature-set {ANCHORED} weak heart",
         ),
         "Compare": lambda seed: Feature(
             "POST /patient-similarity/compare",
@@ -98,8 +127,43 @@ def features(client: Client, source: str) -> dict[str, Callable[[str], Feature]]
     }
 
 
+def catalogue_features(client: Client, hpo: Path) -> dict[str, Feature]:
+    if all(source.name != "diseases" for source in client.list_sources().sources):
+        likemine(f"source add diseases {hpo}/phenotype.hpoa.gz --kind hpoa --ontology {hpo}/hp.obo.gz")
+    likemine("compute diseases")
+    terms, ours, theirs = " ".join(TERMS), TERMS[:5], TERMS[5:]
+    sets = f"--source diseases {' '.join(ours)} @ {' '.join(theirs)}"
+    return {
+        "Rank diseases for 10 terms": Feature(
+            "POST /patient-similarity/search",
+            "search",
+            SearchRequest(source_id="diseases", profile=Profile(phenotypes=TERMS)),
+            f"search diseases --terms {terms}",
+        ),
+        "One term against all 19,000": Feature(
+            "POST /terms/similarity",
+            "term_similarity",
+            TermSimilarityRequest(source_id="diseases", subjects=TERMS[:1], objects=[".all"]),
+            f"similarity --source diseases {TERMS[0]} @ .all",
+        ),
+        "Two sets of 5 terms": Feature(
+            "POST /terms/termset-similarity",
+            "termset_similarity",
+            TermSetRequest(source_id="diseases", subjects=ours, objects=theirs),
+            f"termset-similarity {sets}",
+        ),
+        "Information content of all terms": Feature(
+            "POST /terms/information-content",
+            "information_content",
+            InformationRequest(source_id="diseases", terms=[".all"]),
+            "information-content --source diseases",
+        ),
+    }
+
+
 def likemine(command: str) -> bytes:
-    environment = os.environ | {"LIKEMINE_HOME": str(HOME), "LIKEMINE_DATABASE_URL": "", "LIKEMINE_CACHE_SECONDS": "0"}
+    settings = {"LIKEMINE_HOME": str(HOME), "LIKEMINE_DATABASE_URL": "", "LIKEMINE_CACHE_SECONDS": "0"}
+    environment = os.environ | settings | MODEL
     return subprocess.check_output([LIKEMINE, *shlex.split(command)], env=environment, stderr=subprocess.DEVNULL)
 
 
@@ -107,7 +171,9 @@ def likemine(command: str) -> bytes:
 def serving() -> Iterator[tuple[Platform, Client]]:
     with (
         tempfile.TemporaryDirectory() as logs,
-        Platform(Path(logs), ["gateway", "scoring", "cohort"], home=HOME, cache_seconds=0) as platform,
+        Platform(
+            Path(logs), ["gateway", "scoring", "cohort", "embedding"], MODEL, home=HOME, cache_seconds=0
+        ) as platform,
         Client(platform.url, platform.full.key, trust_env=False) as client,
     ):
         try:
@@ -132,7 +198,7 @@ def timed(platform: Platform, client: Client, feature: Callable[[str], Feature],
     return [round(time_each(lambda seed, way=way: way(feature(seed)), chosen).median) for way, chosen in ways]
 
 
-def main(persons: Annotated[list[int] | None, typer.Option()] = None) -> None:
+def main(persons: Annotated[list[int] | None, typer.Option()] = None, hpo: Path = REFERENCE / "hpo") -> None:
     columns: dict[str, list[int]] = {}
     sizes = persons or [1000, 100_000, 1_000_000]
     with serving() as (platform, client):
@@ -140,10 +206,15 @@ def main(persons: Annotated[list[int] | None, typer.Option()] = None) -> None:
             snapshot = computed(platform.workspace, size)
             computed_anchored(platform.workspace, size)
             seeds = snapshot.ids_of(np.array(random_rows(snapshot, SEEDS)))
-            for name, feature in features(client, source_name(size)).items():
+            for name, feature in patient_features(client, source_name(size)).items():
                 columns.setdefault(name, []).extend(timed(platform, client, feature, seeds))
+        of_catalogue = [
+            [name, *timed(platform, client, lambda _, use=use: use, seeds)]
+            for name, use in catalogue_features(client, hpo).items()
+        ]
     headings = [f"{way} {size:,}" for size in sizes for way in ("HTTP", "Client", "Command")]
     print_table(["Feature", *headings], [[name, *cells] for name, cells in columns.items()])
+    print_table(["Feature", "HTTP", "Client", "Command"], of_catalogue)
     print(f"likemine --help: {time_each(likemine, ['--help'] * 5).median:.0f} ms")
 
 

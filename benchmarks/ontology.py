@@ -3,7 +3,7 @@
 python -m benchmarks.ontology [--hpo FOLDER] [--persons N]
 
 FOLDER holds hp.obo.gz and phenotype.hpoa.gz; by default it is hpo/ in LIKEMINE_REFERENCE_DATA. uv installs the
-peers into a temporary environment. They use every core, and Likemine uses one.
+peers into a temporary environment. They use every core, and on HPO Likemine uses one.
 """
 
 import argparse

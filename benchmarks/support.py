@@ -19,6 +19,7 @@ from likemine_cli.bootstrap import run
 
 DATA = Path(os.environ.get("LIKEMINE_BENCHMARK_DATA", ".benchmark-data")).resolve()
 HOME = DATA / "home"
+REFERENCE = Path(os.environ.get("LIKEMINE_REFERENCE_DATA", "."))
 ANCHORED = "at-sequencing"
 
 

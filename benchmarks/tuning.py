@@ -5,14 +5,13 @@ python -m benchmarks.tuning [--persons N] [--omop FOLDER]
 FOLDER holds gibleed/eunomia.duckdb and mimic_iv_demo. By default it is omop/ in LIKEMINE_REFERENCE_DATA.
 """
 
-import os
 import tempfile
 import time
 from pathlib import Path
 
 import typer
 
-from benchmarks.support import computed, open_workspace, source_name, synthetic_cdm
+from benchmarks.support import REFERENCE, computed, open_workspace, source_name, synthetic_cdm
 from likemine.api.evaluation import Labels, TuneRequest
 from likemine.work.evaluation import plan_tune
 from likemine.workspace import Workspace
@@ -23,7 +22,6 @@ from likemine_cli.evaluation.tables import show_tuning
 from likemine_cli.output import say
 from tests.support.home import Home
 
-OMOP = Path(os.environ.get("LIKEMINE_REFERENCE_DATA", "."), "omop")
 PUBLIC_SOURCES = {"gibleed": "gibleed/eunomia.duckdb", "mimic-iv-demo": "mimic_iv_demo"}
 
 
@@ -35,7 +33,7 @@ def tune(workspace: Workspace, request: TuneRequest) -> None:
     say(f"{tuning.ratio:.2f}× the default, in {time.perf_counter() - started:.0f} s\n")
 
 
-def main(persons: int = 100_000, omop: Path = OMOP) -> None:
+def main(persons: int = 100_000, omop: Path = REFERENCE / "omop") -> None:
     workspace = open_workspace()
     computed(workspace, persons)
     subtypes = Labels(groups=read_labels(synthetic_cdm(persons) / PLANTED_SUBTYPES, text_ids=False))
