@@ -169,7 +169,11 @@ def test_float_ids_in_parquet_must_be_exact(sources, tmp_path, value, told):
         ("concept.csv", b'concept_id,concept_name,concept_class_id\n1,"a,x\n2,b,x\n3,c",x\n', "is not closed"),
         ("death.parquet", b"PAR1", "is there more than once"),
         ("cohort_definition.parquet", b"PAR1 cut short", "cohort_definition.parquet cannot be read"),
-        ("cohort_definition.csv.gz", gzip.compress(b"cohort_definition_id\n" * 99)[:-9], ".csv.gz cannot be read"),
+        (
+            "cohort_definition.csv.gz",
+            gzip.compress(b"cohort_definition_id\n" * 99, mtime=0)[:-9],
+            ".csv.gz cannot be read",
+        ),
         ("cohort_definition.xlsx", b"PK", "cohort_definition.xlsx is not a CSV or Parquet file"),
         ("genomic_variants.csv", b"person_id,gene,clinvar_significance\n1,9-Sep,VUS\n", "'9-Sep' is a date"),
     ],

@@ -56,7 +56,7 @@ def test_a_cycle_in_an_ontology_ends(tmp_path):
     [
         ("hp.json", '{"graphs": []}', "not an ontology in OBO format"),
         ("empty.obo", "", r"no \[Term\] stanza"),
-        ("cut.obo.gz", gzip.compress(OBO.encode())[:100], "cannot be read"),
+        ("cut.obo.gz", gzip.compress(OBO.encode(), mtime=0)[:100], "cannot be read"),
         ("wide.obo", OBO.encode("utf-16"), "not UTF-8"),
     ],
 )
