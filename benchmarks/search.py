@@ -17,7 +17,7 @@ from likemine.dimensions import DIMENSIONS_OF_KIND
 from likemine.scoring_defaults import Scoring
 from likemine.snapshot import Snapshot
 from likemine_cli.output import print_table, say
-from likemine_scoring import spans
+from likemine_scoring import cores
 from likemine_scoring.filters import allowed_rows
 from likemine_scoring.ranking import Ranking, rank
 from likemine_scoring.scorer import Scorer
@@ -88,7 +88,7 @@ def main() -> None:
     rows = random_rows(snapshot, arguments.seeds)
 
     timings = {"Top 25": time_each(lambda row: search(snapshot, row), rows)}
-    with patch.object(spans, "THREADS", 1):
+    with patch.object(cores, "THREADS", 1):
         timings["Top 25, on one core"] = time_each(lambda row: search(snapshot, row), rows)
     timings |= other_shapes(snapshot, rows[:50])
     say("Resident: {:.2f} GB mapped and shared, {:.2f} GB private".format(*resident_gigabytes(snapshot)))

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 from likemine.arrays import Ints, Ragged
 from likemine.compiled import kernel
 
+_HALF, _LOW_HALF = np.uint64(32), np.uint64(2**32 - 1)
+
 
 def unions(sets: Ragged, expansions: Ragged) -> Ragged:
     """For each set of terms, the distinct terms in their expansions, in no set order."""
@@ -39,11 +41,12 @@ def _unions(offsets: Ints, terms: Ints, starts: Ints, expanded: Ints) -> tuple[N
 
 @kernel
 def _count_holders(offsets: Ints, terms: Ints, starts: Ints, expanded: Ints) -> Ints:
-    holders = np.zeros(len(starts) - 1, np.int64)
-    last_seen_in = np.full(len(starts), -1, np.int32)
+    # A term's count and its last holder (from 1) share a word, so each step is one load and one store.
+    words = np.zeros(len(starts) - 1, np.uint64)
     for row in range(len(offsets) - 1):
+        holder = np.uint64(row + 1) << _HALF
         for term in terms[offsets[row] : offsets[row + 1]]:
-            for other in expanded[starts[term] : starts[term + 1]]:
-                holders[other] += last_seen_in[other] != row
-                last_seen_in[other] = row
-    return holders
+            for position in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+                other = np.uint32(expanded[position])
+                words[other] = holder | (words[other] & _LOW_HALF) + np.uint64(words[other] < holder)
+    return (words & _LOW_HALF).astype(np.int64)

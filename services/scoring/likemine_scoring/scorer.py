@@ -18,8 +18,8 @@ from likemine_scoring.comparer import Comparer, MeasureInput
 from likemine_scoring.comparers.demographics import DemographicsComparer
 from likemine_scoring.comparers.labs import LabsComparer
 from likemine_scoring.comparers.overlap import OverlapComparer
+from likemine_scoring.cores import side_by_side, spans
 from likemine_scoring.seed import Seed
-from likemine_scoring.spans import in_spans
 
 DECIMALS = 9  # Scores that differ only by the order of a sum must tie.
 
@@ -106,7 +106,7 @@ class Scorer:
                     compared += np.float32(self._weights[key]) * comparer.present(span)
                 total /= compared
 
-        in_spans(len(ceilings), fill)
+        side_by_side(fill, spans(len(ceilings)))
         return ceilings
 
     def _comparer(self, key: str) -> Comparer | None:

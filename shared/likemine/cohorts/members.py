@@ -70,7 +70,8 @@ class Found(NamedTuple):
 
 
 def members_in(connection: Connection, snapshot: Snapshot, cohort: CohortReference) -> Found:
-    rows = rows_of(snapshot, members_of(connection, snapshot, cohort).person_id)
+    # Ids are found several times faster in order.
+    rows = rows_of(snapshot, np.sort(members_of(connection, snapshot, cohort).person_id))
     return Found(np.sort(rows[rows >= 0]), int(np.count_nonzero(rows < 0)))
 
 

@@ -7,8 +7,8 @@ from likemine.arrays import Bools, Floats, Ints, Ragged
 from likemine.compiled import ROWS_FETCHED, aligned, fetch_lists, kernel
 from likemine.snapshot.features import NO_LAB, Z_LIMIT, Z_STEPS, Labs, LabScale
 from likemine_scoring.comparer import AddCeiling, Compared, Comparer
+from likemine_scoring.cores import segments_of
 from likemine_scoring.seed import LabSeed
-from likemine_scoring.spans import segments_of
 
 Steps = NDArray[np.int8]
 
@@ -40,19 +40,29 @@ class LabsComparer(Comparer):
 
 
 @kernel
+def z_score(scale: LabScale, slot: int, value: float) -> float:
+    return float(min(max((value - scale.means[slot]) / scale.deviations[slot], -Z_LIMIT), Z_LIMIT))
+
+
+@kernel
+def fetch_results(slots: Ragged, values: Floats, rows: Ints, position: int) -> None:
+    """In a loop over `rows`, ask memory for the next few rows' results."""
+    if position % ROWS_FETCHED == 0:
+        fetch_lists(slots, rows[position : position + ROWS_FETCHED])
+        fetch_lists(Ragged(slots.offsets, values), rows[position : position + ROWS_FETCHED])
+
+
+@kernel
 def _scores(
     rows: Ints, slots: Ragged, values: Floats, scale: LabScale, seed: Floats, shares: Floats
 ) -> tuple[Floats, Floats]:
     scores, coverage = np.empty(len(rows)), np.zeros(len(rows))
     for position, row in enumerate(rows):
-        if position % ROWS_FETCHED == 0:
-            fetch_lists(slots, rows[position : position + ROWS_FETCHED])
-            fetch_lists(Ragged(slots.offsets, values), rows[position : position + ROWS_FETCHED])
+        fetch_results(slots, values, rows, position)
         squares, tests = 0.0, 0
         for at in range(slots.offsets[row], slots.offsets[row + 1]):
             slot = slots.values[at]
-            z = min(max((values[at] - scale.means[slot]) / scale.deviations[slot], -Z_LIMIT), Z_LIMIT)
-            squares += (shares[slot] > 0) * (z - seed[slot]) ** 2
+            squares += (shares[slot] > 0) * (z_score(scale, slot, values[at]) - seed[slot]) ** 2
             tests += shares[slot] > 0
             coverage[position] += shares[slot]
         scores[position] = 1 / (1 + np.sqrt(squares / tests))

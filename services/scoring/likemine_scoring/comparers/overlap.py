@@ -7,12 +7,13 @@ from likemine.compiled import ROWS_FETCHED, aligned, fetch_lists, kernel
 from likemine.snapshot.sets import EMPTY_BITMAP, SEGMENT, TermSets, information_content
 from likemine_scoring.comparer import AddCeiling, Compared, Comparer, MeasureInput
 from likemine_scoring.comparers.bitmaps import Words, add_counts
+from likemine_scoring.cores import segments_of
 from likemine_scoring.seed import SetSeed
-from likemine_scoring.spans import segments_of
 
 AMOUNT_BITS = 6  # Bitmaps can only be counted, so unequal amounts are rounded up and counted bit by bit.
 # A cohort has thousands of features with smaller shares. The bound grants these to everybody, and reads none of them.
-SLIGHT_SHARE = 1 / 64
+SLIGHT_SHARE = 1 / 16
+SLIGHT_WEIGHED_SHARE = 1 / 32  # Rare features weigh more, so granting them loosens the bound more.
 NEARLY_ALL = 0.95  # So does it with a large union, which has this much of all that anybody has.
 
 
@@ -51,7 +52,8 @@ class OverlapComparer(Comparer):
     def ceiling(self, weight: float, covered: bool) -> AddCeiling:
         shares, holders = self._seed.shares, self._sets.holders
         is_nearly_all = shares @ holders[self._seed.terms] >= NEARLY_ALL * self._sets.features
-        granted = shares.max(initial=0, where=is_nearly_all | (shares <= SLIGHT_SHARE))
+        slight = SLIGHT_SHARE if self._weights is self._sets.equal_weights else SLIGHT_WEIGHED_SHARE
+        granted = shares.max(initial=0, where=is_nearly_all | (shares <= slight))
         amounts = (shares - granted) * self._weights[self._seed.terms]
         terms, amounts = self._seed.terms[amounts > 0].astype(np.int64), amounts[amounts > 0]
         constants = np.array([weight, granted, self._seed_total], np.float32)

@@ -44,7 +44,7 @@ class Pairs:
 
     def score(self, measure: PairMeasure, dtype: DTypeLike = np.float64) -> Floats:
         if measure == "resnik":
-            return self.bits.astype(dtype).take(self.rank)
+            return _looked_up(self.bits.astype(dtype), self.rank.ravel()).reshape(self.rank.shape)
         shared = self.shared.astype(dtype)
         jaccard: Floats = shared / (self.sizes.astype(dtype) + self.target_sizes.astype(dtype) - shared)
         return jaccard if measure == "jaccard" else np.sqrt(jaccard * self.score("resnik", dtype))
@@ -98,6 +98,15 @@ def _visit(ranks: Ragged, below: Ragged, width: int) -> tuple[NDArray[np.uint32]
                     shared[targets[index]] += 1
                     best[targets[index]] = rank
     return all_shared, all_best
+
+
+@kernel
+def _looked_up(table: Floats, positions: NDArray[np.uint32]) -> Floats:
+    """`take` would first widen the positions, and check each."""
+    found = np.empty(len(positions), table.dtype)
+    for index in range(len(positions)):
+        found[index] = table[positions[index]]
+    return found
 
 
 def best_columns(scores: Floats, jaccard: Floats, terms: Ints, others: Ints) -> Ints:

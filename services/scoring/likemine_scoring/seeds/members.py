@@ -1,19 +1,24 @@
 """A seed from the snapshot's own rows: one person, or the centroid of a cohort."""
 
+from functools import reduce
 from typing import Literal
 
 import numpy as np
 
-from likemine.arrays import Floats, Ints, find
+from likemine.arrays import Floats, Ints, Ragged, find
+from likemine.compiled import kernel
 from likemine.dimensions import AGE_BUCKET_YEARS, DEMOGRAPHICS, GENOMICS, MEASUREMENTS, PHENOTYPES
 from likemine.snapshot import Snapshot
-from likemine.snapshot.features import TIERS, UNKNOWN_AGE, Demographics, Labs
+from likemine.snapshot.features import TIERS, UNKNOWN_AGE, Demographics, Labs, LabScale
 from likemine.snapshot.sets import ConceptSets
 from likemine.unions import count_holders
+from likemine_scoring.comparers.labs import fetch_results, z_score
+from likemine_scoring.cores import side_by_side, spans
 from likemine_scoring.seed import ConceptSeed, DemographicSeed, LabSeed, Seed
 from likemine_scoring.seeds.genes import gene_seed
 
 Centroid = Literal["mean", "union"]
+MEMBERS_PER_STEP = 256  # Fewer are not worth another thread.
 
 
 def seed_of_rows(snapshot: Snapshot, rows: Ints, centroid: Centroid | None = None) -> Seed:
@@ -37,9 +42,13 @@ def _shares(counts: Ints, members: int, centroid: Centroid | None) -> tuple[Ints
 
 
 def _concepts(snapshot: Snapshot, sets: ConceptSets, rows: Ints, centroid: Centroid | None) -> ConceptSeed:
-    recorded = sets.recorded.take(rows)
-    terms, shares = _shares(count_holders(recorded, sets.roll_up), len(rows), centroid)
-    recorded_terms, entry_shares = _shares(np.bincount(recorded.values), len(rows), centroid)
+    def count(span: slice) -> tuple[Ints, Ints]:
+        recorded = sets.recorded.take(rows[span])
+        return count_holders(recorded, sets.roll_up), np.bincount(recorded.values, minlength=sets.roll_up.size)
+
+    rolled_up, as_recorded = zip(*side_by_side(count, spans(len(rows), MEMBERS_PER_STEP)), strict=True)
+    terms, shares = _shares(reduce(np.add, rolled_up), len(rows), centroid)
+    recorded_terms, entry_shares = _shares(reduce(np.add, as_recorded), len(rows), centroid)
     entries = find(snapshot.vocabulary.ids, sets.concept_ids[recorded_terms])
     excluded = np.empty(0, np.int64)
     if sets.name == PHENOTYPES.key and len(rows) == 1:
@@ -63,14 +72,20 @@ def _commonest(concept_ids: Ints) -> int | None:
 
 
 def _labs(labs: Labs, rows: Ints, centroid: Centroid | None) -> LabSeed | None:
-    positions = labs.slots.locate(rows).values
-    if not len(positions):
-        return None
-    held = labs.slots.values[positions]
-    counts = np.bincount(held)
+    counts, sums = _sum_z_scores(rows.astype(np.int64, copy=False), labs.slots, labs.values, labs.scale)
     slots, shares = _shares(counts, len(rows), centroid)
-    sums = np.bincount(held, labs.scale.z_scores(held, labs.values[positions]))
-    return LabSeed(slots, sums[slots] / counts[slots], shares)
+    return LabSeed(slots, sums[slots] / counts[slots], shares) if len(slots) else None
+
+
+@kernel
+def _sum_z_scores(rows: Ints, slots: Ragged, values: Floats, scale: LabScale) -> tuple[Ints, Floats]:
+    counts, sums = np.zeros(len(scale.means), np.int64), np.zeros(len(scale.means))
+    for position, row in enumerate(rows):
+        fetch_results(slots, values, rows, position)
+        for at in range(slots.offsets[row], slots.offsets[row + 1]):
+            counts[slots.values[at]] += 1
+            sums[slots.values[at]] += z_score(scale, slots.values[at], values[at])
+    return counts, sums
 
 
 def _highest_tiers(snapshot: Snapshot, rows: Ints) -> dict[str, int]:
