@@ -49,11 +49,9 @@ class ApiCall:
 
     async def answer(self, plan: Plan[RequestT], request: RequestT) -> Response:
         """Order a job. 200 with its result in the caller's tier, or 202 with the job if the caller does not wait."""
-        return await self._order(plan, request, self.result)
-
-    async def download(self, plan: Plan[RequestT], request: RequestT) -> Response:
-        """Like `answer`, but the 200 is the file of a job whose result is a `FileResult`."""
-        return await self._order(plan, request, self.file)
+        job_id, ended, seconds = await run_in_threadpool(self._start, plan, request)
+        job = await self._wait(job_id, ended, seconds or 0)
+        return self.accepted(job) if seconds is None or job.finished_at is None else self.result(job)
 
     def result(self, job: JobRow) -> Response:
         return Response(visible_json(self.caller, job), media_type="application/json")
@@ -77,11 +75,6 @@ class ApiCall:
         if job.state == State.SUCCEEDED and job.access["subject"] is not None:
             await run_in_threadpool(self._audit_reading, job)
         return job
-
-    async def _order(self, plan: Plan[RequestT], request: RequestT, show: Callable[[JobRow], Response]) -> Response:
-        job_id, ended, seconds = await run_in_threadpool(self._start, plan, request)
-        job = await self._wait(job_id, ended, seconds or 0)
-        return self.accepted(job) if seconds is None or job.finished_at is None else show(job)
 
     def _start(self, plan: Plan[RequestT], request: RequestT) -> tuple[str, asyncio.Event | None, float | None]:
         """Gives the job's id, an event unless its row should be read at once, and how long to wait for it."""

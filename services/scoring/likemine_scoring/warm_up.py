@@ -22,6 +22,7 @@ from likemine.workspace import Workspace
 from likemine_scoring.explaining import best_matches
 from likemine_scoring.features import shared_features
 from likemine_scoring.filters import allowed_rows
+from likemine_scoring.likelihood.kernels import compile_kernels
 from likemine_scoring.ranking import rank
 from likemine_scoring.scorer import Scorer
 from likemine_scoring.seeds.members import seed_of_rows
@@ -30,6 +31,7 @@ MEASURES: list[Measure] = ["jaccard", "ic_jaccard", "jaccard_bma", "resnik_bma",
 
 
 def warm_up(workspace: Workspace) -> None:
+    compile_kernels()
     with TemporaryDirectory(dir=workspace.jobs_folder) as folder:
         snapshot = _two_persons(Path(folder) / "warm-up")
         seed = seed_of_rows(snapshot, np.array([0]))
