@@ -142,7 +142,8 @@ class Columns:
 
     def is_unchanged(self) -> bool:
         """Whether the mapped files are as they were: a mapping shows later writes, and crashes if cut short."""
-        return all(_stamp(path) == stamp for path, stamp in self._stamps.items())
+        stamps = self._stamps.copy()  # Another thread may map a file meanwhile.
+        return all(_stamp(path) == stamp for path, stamp in stamps.items())
 
     def _map(self, file_name: str) -> mmap.mmap | bytes:
         path = str(self.folder / file_name)
