@@ -73,6 +73,14 @@ def test_respond_async_gives_a_job_whose_result_is_the_answer(platform):
     assert datetime.fromisoformat(job["expires_at"]) - datetime.fromisoformat(job["finished_at"]) == timedelta(days=1)
 
 
+def test_a_job_that_has_succeeded_by_its_202_comes_with_its_result_in_the_callers_tier(platform):
+    for caller in (platform.full, platform.restricted):
+        found = search(caller, person_id=12).json()
+        accepted = search(caller, ASYNC, person_id=12)
+        assert (accepted.status_code, accepted.json()["status"]) == (202, "succeeded")
+        assert accepted.json()["result"]["similar_patients"] == found["similar_patients"]
+
+
 def test_a_failed_job_states_its_error(platform):
     job = platform.finish(search(platform.full, ASYNC, person_id=-5))
     assert (job["status"], job["error"]["code"], job["result"]) == ("failed", "not-found", None)

@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import IntegrityError
 
 from likemine.access import Caller
-from likemine.api.jobs import FileResult
+from likemine.api.jobs import FileResult, Job
 from likemine.audit import record_access
 from likemine.errors import InvalidRequestError, NotFoundError, UnavailableError
 from likemine.jobs import store
@@ -62,9 +62,14 @@ class ApiCall:
             raise NotFoundError("This job has no file.")
         return FileResponse(path, filename=result.file)
 
+    def shown(self, job: JobRow) -> Job:
+        """With its result if it has succeeded, as even a job that was just accepted may have."""
+        result = visible_result(self.caller, job) if job.state == State.SUCCEEDED else None
+        return describe(self.settings, self.caller, job, result)
+
     def accepted(self, job: JobRow) -> Response:
         headers = {"Location": f"{API}/jobs/{job.id}", "Retry-After": "1"}
-        return Response(describe(self.settings, self.caller, job).model_dump_json(), 202, headers, "application/json")
+        return Response(self.shown(job).model_dump_json(), 202, headers, "application/json")
 
     async def own_job(self, job_id: str) -> JobRow:
         """One of the caller's jobs, to be shown with its result, which is an access to audit."""

@@ -9,8 +9,7 @@ from likemine.api.jobs import Job, JobPage, JobQuery
 from likemine.api.ops import WhoAmI
 from likemine.db.tables import jobs
 from likemine.jobs import store
-from likemine.jobs.reading import describe, may_read, own_job, page_of_jobs, visible_result
-from likemine.jobs.store import State
+from likemine.jobs.reading import describe, may_read, own_job, page_of_jobs
 from likemine_gateway.calls import Call
 from likemine_gateway.routing import JobId, job_route, route
 
@@ -41,8 +40,7 @@ async def get_job(job_id: JobId, call: Call, response: Response) -> Job:
     job = await call.own_job(job_id)
     if job.finished_at is None:
         response.headers["Retry-After"] = "1"
-    result = visible_result(call.caller, job) if job.state == State.SUCCEEDED else None
-    return describe(call.settings, call.caller, job, result)
+    return call.shown(job)
 
 
 @router.get("/jobs/{job_id}/file", response_class=FileResponse, **job_route("*/*"))
