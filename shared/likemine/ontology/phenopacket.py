@@ -15,12 +15,8 @@ from likemine.significance import tier_of
 
 Message = dict[str, Any]
 
-_GENDER_CONCEPTS = {
-    "FEMALE": FEMALE,
-    "1": FEMALE,
-    "MALE": MALE,
-    "2": MALE,
-}  # Protobuf may give an enum's number.
+# Protobuf's JSON may give an enum's number.
+_GENDER_CONCEPTS = {"FEMALE": FEMALE, "1": FEMALE, "MALE": MALE, "2": MALE}
 _ACMG_CLASSES = {1: "benign", 2: "likely benign", 3: "uncertain significance", 4: "likely pathogenic", 5: "pathogenic"}
 _UNCERTAIN = "uncertain significance"
 _SIGNIFICANCE_OF_STATUS = {

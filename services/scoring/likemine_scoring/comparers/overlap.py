@@ -14,7 +14,7 @@ AMOUNT_BITS = 6  # Bitmaps can only be counted, so unequal amounts are rounded u
 # A cohort has thousands of features with smaller shares. The bound grants these to everybody, and reads none of them.
 SLIGHT_SHARE = 1 / 16
 SLIGHT_WEIGHED_SHARE = 1 / 32  # Rare features weigh more, so granting them loosens the bound more.
-NEARLY_ALL = 0.95  # So does it with a large union, which has this much of all that anybody has.
+NEARLY_ALL = 0.95  # Of all that anybody has. A union with this much is granted whole, and unread too.
 
 
 def comparer(given: MeasureInput) -> Comparer:
@@ -123,10 +123,8 @@ def _add_rare(sums: Floats, postings: Ragged, terms: Ints, amounts: Floats) -> N
     """Add the amounts of the terms that have a list in this segment."""
     fetch_lists(postings, terms)
     for position, term in enumerate(terms):
-        amount, persons = (
-            np.float32(amounts[position]),
-            postings.values[postings.offsets[term] : postings.offsets[term + 1]],
-        )
+        amount = np.float32(amounts[position])
+        persons = postings.values[postings.offsets[term] : postings.offsets[term + 1]]
         for person in range(len(persons)):
             sums[persons[person]] += amount
 
